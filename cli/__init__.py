@@ -1,0 +1,1 @@
+"""The command, the chat and terminal pictures."""

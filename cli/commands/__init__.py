@@ -1,0 +1,1 @@
+"""One module for each `paribus` command, imported only when it runs."""

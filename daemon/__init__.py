@@ -1,0 +1,1 @@
+"""Messages, bus, journal, runner and connectors."""

@@ -1,0 +1,1 @@
+"""Services that translate between the bus and the outside world."""

@@ -1,0 +1,1 @@
+"""The algorithms: synchronous, with no messages, no clock and no hidden randomness."""

@@ -1,0 +1,1 @@
+"""Boolean relations and concept learning."""

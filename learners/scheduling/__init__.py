@@ -1,0 +1,1 @@
+"""Slots, their attributes, task placement and conflicts."""

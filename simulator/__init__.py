@@ -1,0 +1,1 @@
+"""Simulated worlds, users and offices that drive the real services."""

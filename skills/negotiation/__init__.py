@@ -1,0 +1,1 @@
+"""Agreeing on meetings with colleagues."""

@@ -1,0 +1,1 @@
+"""The PAGODA learner as a service."""

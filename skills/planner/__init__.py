@@ -1,0 +1,1 @@
+"""The MDP planner as a service."""
