@@ -1,1 +1,1 @@
-"""Boolean relations and concept learning."""
+"""Boolean relations, Post's lattice, reasoning, and concept learning with a changing bias."""
