@@ -1,0 +1,11 @@
+"""Bounds on what is read, well above real use. docs/calendars.md lists them."""
+
+MAX_BYTES = 200_000_000  # For one file or feed, after decompression.
+MAX_EVENTS = 500_000  # For one calendar.
+MAX_TIMES = 2_000_000  # Occurrences listed for one calendar.
+MAX_REPEATS = 50_000  # Occurrences listed for one series.
+MAX_RULES = 10  # RRULE lines in one event.
+MAX_TEXT = 500  # Characters kept of a title or a place.
+MAX_ATTENDEES = 200  # Addresses kept for one event.
+MAX_PROBLEMS = 100  # Problems reported for one calendar.
+YEARS_LISTED_BACK, YEARS_LISTED_AHEAD = 20, 3

@@ -1,0 +1,113 @@
+"""Checks recurrence rules and restates them on the wall clock, so that expanding them is safe."""
+
+import calendar
+import math
+from collections.abc import Iterator
+from datetime import UTC, datetime, time, timedelta, tzinfo
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from dateutil.rrule import rrulestr
+from icalendar import vRecur
+
+from .limits import MAX_REPEATS, YEARS_LISTED_AHEAD, YEARS_LISTED_BACK
+from .properties import Moment, quoted
+
+_FOUR_CENTURIES = 146_097  # Days, after which dates and weekdays repeat.
+_CYCLE_DAYS = {"MINUTELY": 1, "HOURLY": 1, "DAILY": 1, "WEEKLY": 7}
+_DATE_PARTS = {"BYMONTH", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO", "BYSETPOS"}
+_TIME_PARTS = {"BYHOUR", "BYMINUTE", "BYSECOND"}
+_PARTS = {"FREQ", "INTERVAL", "WKST", "BYDAY", *_DATE_PARTS, *_TIME_PARTS}
+
+
+class Rule(NamedTuple):
+    text: str  # Without COUNT or UNTIL.
+    until: datetime | None
+    cycle_days: int  # Moving the start by this much leaves later occurrences where they were.
+
+    def recur(self) -> vRecur:
+        rule: vRecur = vRecur.from_ical(self.text)
+        if self.until:
+            rule["UNTIL"] = [self.until]
+        return rule
+
+
+class TooFrequent(ValueError):
+    pass
+
+
+def read_rule(text: str, start: Moment, zone: tzinfo) -> Rule | None:
+    """None if the rule names no date at all, as 30 February does."""
+    try:
+        return _read(text, start, zone)
+    except TooFrequent:
+        raise ValueError(f"it repeats too often (over {MAX_REPEATS:,} times)") from None
+    except (ValueError, TypeError, LookupError, OverflowError):
+        raise ValueError(f"RRULE {quoted(text)} is not a valid rule") from None
+
+
+def skip_ahead(start: datetime, rules: list[Rule], until: datetime) -> datetime:
+    """The latest start before `until` from which the rules give the same later occurrences."""
+    if not rules:
+        return start
+    cycle = math.lcm(*(rule.cycle_days for rule in rules))
+    until = min([until, *(rule.until for rule in rules if rule.until)])
+    return start + timedelta(days=max(0, (until - start).days - 1) // cycle * cycle)
+
+
+def _read(text: str, start: Moment, zone: tzinfo) -> Rule | None:
+    parts = vRecur.from_ical("".join(text.upper().split()).strip(";"))
+    count = int(parts.pop("COUNT", [0])[0])
+    until = _until(parts.pop("UNTIL")[0], start, zone) if "UNTIL" in parts else None
+    if str(parts.pop("RSCALE", ["GREGORIAN"])[0]) != "GREGORIAN":
+        raise ValueError
+    for name in set(parts) - _PARTS:
+        if not name.startswith("X-") and name != "SKIP":
+            raise ValueError
+        del parts[name]
+    frequency, interval = str(parts["FREQ"][0]), int(parts.get("INTERVAL", [1])[0])
+    within_day = frequency in ("HOURLY", "MINUTELY")
+    if interval < 1 or (within_day and _DATE_PARTS & set(parts)):
+        raise ValueError
+    if frequency == "SECONDLY":
+        raise TooFrequent
+    rule = parts.to_ical().decode()
+    if next(_starts(rule, _near_the_end(start.wall)), None) is None:
+        return None
+    if 0 < count <= MAX_REPEATS:
+        *_, last = (start.wall, *islice(_starts(rule, start.wall), count))
+        until = min(until or last, last)
+    elif within_day or _TIME_PARTS & set(parts):
+        years = YEARS_LISTED_BACK + YEARS_LISTED_AHEAD
+        span = min(timedelta(days=366 * years), (until or datetime.max) - start.wall)  # noqa: DTZ901
+        starts = takewhile(lambda at: at - start.wall <= span, _starts(rule, start.wall))
+        if next(islice(starts, MAX_REPEATS, None), None):
+            raise TooFrequent
+    return Rule(rule, until, interval * _CYCLE_DAYS.get(frequency, _FOUR_CENTURIES))
+
+
+def _starts(rule: str, start: datetime) -> Iterator[datetime]:
+    return iter(rrulestr(rule, dtstart=start))
+
+
+def _near_the_end(start: datetime) -> datetime:
+    """The same date and weekday shortly before the year 9999, where dateutil stops searching."""
+    return next(
+        start.replace(year=year)
+        for year in range(9960, 9900, -1)
+        if calendar.monthrange(year, 2) == calendar.monthrange(start.year, 2)
+    )
+
+
+def _until(value: object, start: Moment, zone: tzinfo) -> datetime | None:
+    if not isinstance(value, datetime):
+        value = datetime.combine(value, time(23, 59, 59))  # type: ignore[arg-type]
+    if value.year > 9000:
+        return None
+    if value.tzinfo is None:
+        return value
+    wall = value.astimezone(zone)
+    # For whole days, Outlook writes the last local midnight in UTC; others just append a time.
+    if start.is_date and wall.time() != time():
+        wall = value.astimezone(UTC)
+    return wall.replace(tzinfo=None)
