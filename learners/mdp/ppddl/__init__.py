@@ -1,0 +1,1 @@
+"""PPDDL: reading competition files, and writing models back."""

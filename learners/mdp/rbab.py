@@ -1,0 +1,137 @@
+"""Rule-based action backups on arrays (Zanuttini 2011, 5.4.2).
+
+A function of the current and next state is an array with an axis for each variable and one for
+its primed copy, of length 1 where the function does not depend on it. Leading axes are a batch.
+
+Departures from the thesis:
+- Arrays replace decision diagrams.
+- The rule for `prob` includes the remainder, which the printed rule omits.
+- x' is identified with x (Proposition 5.6) as soon as no effect to come writes x, unless the
+  caller keeps it. That holds arrays near 2^n entries, where F-values need up to 4^n.
+- Conflicting effects are allowed, and setting wins. The primed axis of such a variable has a
+  third entry, "already set", which clearing leaves alone.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import reduce
+from typing import TypeAlias
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+from numpy.typing import NDArray
+
+from .conflicts import conflicts
+from .effects import Chance, Effect, Reward, When, written
+from .formulas import AllOf, Formula, Literal
+
+Floats: TypeAlias = NDArray[np.float64]
+
+# Each takes two of numpy's 64 axes, and a batch takes one.
+MAX_VARIABLES = 31
+
+
+class Rules:
+    """The backup rules over an ordered list of variables."""
+
+    def __init__(self, variables: Sequence[str]) -> None:
+        self.count = len(variables)
+        self.current = {name: place - 2 * self.count for place, name in enumerate(variables)}
+        self.primed = {name: place - self.count for place, name in enumerate(variables)}
+
+    def as_next(self, values: Floats) -> Floats:
+        """V', from values listed by state code."""
+        return values.reshape(values.shape[:-1] + (1,) * self.count + (2,) * self.count)
+
+    def by_state(self, function: NDArray[np.generic]) -> Floats:
+        """A function of the current state alone, listed by state code."""
+        batch = function.shape[: function.ndim - 2 * self.count]
+        full = np.broadcast_to(function, batch + (2,) * self.count + (1,) * self.count)
+        return np.array(full, dtype=np.float64, order="C").reshape(*batch, -1)
+
+    def truth(self, formula: Formula) -> NDArray[np.bool_]:
+        shape = [1] * (2 * self.count)
+        if isinstance(formula, Literal):
+            shape[self.current[formula.variable]] = 2
+            return np.array([not formula.value, formula.value]).reshape(shape)
+        conjunction = isinstance(formula, AllOf)
+        if not formula.parts:
+            return np.full(shape, conjunction)
+        return reduce(
+            np.logical_and if conjunction else np.logical_or, map(self.truth, formula.parts)
+        )
+
+    def backup(
+        self,
+        effect: Effect,
+        function: Floats,
+        keep: Collection[str] = (),
+        contested: Collection[str] | None = None,
+    ) -> Floats:
+        """RBAB(effect, function), with only the variables in `keep` still primed.
+
+        Keeping all gives the F-value, keeping none the Q-value. The result may be a view.
+        """
+        if contested is None:
+            contested = [conflict.variable for conflict in conflicts(effect)]
+        for name in contested:
+            function = function.take([0, 1, 1], self.primed[name], mode="clip")
+        function = self._backup(effect, function, set(keep))
+        return function[self._select({self.primed[name]: slice(2) for name in contested})]
+
+    def _backup(self, effect: Effect, function: Floats, live: set[str]) -> Floats:
+        if len(live) < self.count:
+            function = self.identify(function, live | written(effect))
+        if isinstance(effect, Literal):
+            axis = self.primed[effect.variable]
+            if function.shape[axis] < 3:
+                return self.restrict(function, (effect,))
+            if effect.value:
+                return function.take([2], axis)
+            return function.take([0, 0, 2] if effect.variable in live else [0], axis)
+        if isinstance(effect, Reward):
+            return function + effect.amount
+        if isinstance(effect, When):
+            then = self._backup(effect.effect, function, live)
+            return np.where(self.truth(effect.condition), then, self.identify(function, live))
+        if isinstance(effect, Chance):
+            terms = (p * self._backup(branch, function, live) for p, branch in effect.outcomes)
+            return reduce(np.add, terms)
+        # Literals go first: each halves the array for free.
+        parts = sorted(effect.parts, key=lambda part: not isinstance(part, Literal))
+        lives = [live]
+        for part in parts[:0:-1]:
+            lives.append(lives[-1] | written(part))
+        for part in parts:
+            function = self._backup(part, function, lives.pop())
+        return function
+
+    def restrict(self, function: Floats, literals: Iterable[Literal]) -> Floats:
+        """A view with these primed variables fixed: the thesis's ∃x'(F ∧ x')."""
+        return self.fix(function, {self.primed[name]: value for name, value in literals})
+
+    def fix(self, function: Floats, values: dict[int, bool]) -> Floats:
+        chosen = {
+            axis: slice(int(value), int(value) + 1)
+            for axis, value in values.items()
+            if function.shape[axis] > 1
+        }
+        return function[self._select(chosen)]
+
+    def identify(self, function: Floats, keep: Collection[str] = ()) -> Floats:
+        """A view in which every variable not kept persists: x' = x."""
+        shape = list(function.shape)
+        axes = [axis for name, axis in self.primed.items() if shape[axis] > 1 and name not in keep]
+        if not axes:
+            return function
+        strides = list(function.strides)
+        for primed in axes:
+            current = primed - self.count
+            strides[current] = strides[primed] + (strides[current] if shape[current] > 1 else 0)
+            shape[current], shape[primed] = 2, 1
+        return as_strided(function, shape, strides, writeable=False)
+
+    def _select(self, slices: dict[int, slice]) -> tuple[slice, ...]:
+        index = [slice(None)] * (2 * self.count)
+        for axis, chosen in slices.items():
+            index[axis] = chosen
+        return (..., *index)  # type: ignore[arg-type]
