@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise, product
 from math import prod
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 Variables = Mapping[str, Sequence[str]]  # each variable's values
@@ -28,7 +29,7 @@ class Rule(NamedTuple):
 
     variable: str
     order: tuple[str, ...]
-    when: Outcome = {}
+    when: Outcome = MappingProxyType({})
 
 
 @dataclass(frozen=True)
