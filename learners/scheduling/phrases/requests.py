@@ -1,0 +1,152 @@
+"""Phrases about one meeting, one task or one stretch of the calendar."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from ..intervals import Interval, WeeklyHours, at_minute, local_days
+from ..rules import DAY_MINUTES
+from ..wording import Wording
+from .clauses import Sentence, read_sentence
+from .dates import WEEK
+from .lengths import length
+from .scanner import Scanner, Unreadable
+from .titles import title_from
+from .windows import Resolver, dates_of, framed
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """What a request for a meeting says. Nothing in it lies in the past."""
+
+    minutes: int | None = None
+    spans: tuple[Interval, ...] = ()  # where the meeting must lie; empty if no time was named
+    starts: tuple[datetime, ...] = ()  # if only exact starts were named: "monday at 3 or 4"
+    explicit_hours: bool = False  # if so, take `spans` as they are, working hours or not
+    people: tuple[str, ...] = ()
+    title: str | None = None
+    other_zone: ZoneInfo | None = None
+    echo: str = ""  # the reading of the time, for the user to check
+
+    @property
+    def start(self) -> datetime | None:
+        return self.starts[0] if len(self.starts) == 1 else None
+
+
+def read_phrase(
+    text: str,
+    now: datetime,
+    zone: tzinfo,
+    hours: WeeklyHours,
+    twelve_hour: bool = False,
+    *,
+    usual_minutes: int = 30,
+    horizon_days: int = 14,
+) -> Phrase:
+    """Read a request such as "45 min with colleague@example.org next tuesday after 2".
+
+    `usual_minutes` stands in for a missing length, and `horizon_days` for a missing last day.
+    """
+    s = Scanner(text, now.astimezone(zone))
+    sentence = read_sentence(s)
+    minutes, other = sentence.minutes, sentence.zone
+    if minutes is not None and not 0 < minutes <= DAY_MINUTES:
+        raise Unreadable("A meeting lasts from 1 minute to 24 hours.")
+    people, title = tuple(dict.fromkeys(sentence.people)), title_from(sentence.words)
+    other_zone = (
+        other if isinstance(other, ZoneInfo) and other != zone and other.key != "UTC" else None
+    )
+    if not sentence.wanted and not sentence.unwanted:
+        return Phrase(minutes, people=people, title=title, other_zone=other_zone)
+    words = Wording(zone, twelve_hour)
+    window = Resolver(s, sentence, hours, words, minutes or usual_minutes, horizon_days).window()
+    if minutes and all(span.minutes < minutes for span in window.spans):
+        raise Unreadable(f"There is no room for {words.length(minutes)} in {window.echo}.")
+    spans, starts = tuple(window.spans), tuple(window.starts)
+    return Phrase(minutes, spans, starts, window.explicit, people, title, other_zone, window.echo)
+
+
+class TaskPhrase(NamedTuple):
+    title: str | None
+    minutes: int | None
+    due: datetime | None
+
+
+def read_task(text: str, now: datetime, zone: tzinfo, hours: WeeklyHours) -> TaskPhrase:
+    """Read a task such as "grant report, 10 hours, by Friday"."""
+    s = Scanner(text, now.astimezone(zone), "task")
+    sentence = read_sentence(s)
+    title = title_from([*sentence.words, sentence.people])
+    timed = sentence.wanted or sentence.unwanted
+    return TaskPhrase(title, sentence.minutes, _due(s, sentence, hours) if timed else None)
+
+
+def read_deadline(text: str, now: datetime, zone: tzinfo, hours: WeeklyHours) -> datetime:
+    """The instant of "by Friday" (the end of that day), "before Friday" or "tomorrow noon"."""
+    title, minutes, due = read_task(text, now, zone, hours)
+    if title or minutes or not due:
+        raise Unreadable(
+            f"{text!r} is not a deadline; try “friday”, “12 March 17:00” or “in 3 days”."
+        )
+    return due
+
+
+def _due(s: Scanner, sentence: Sentence, working: WeeklyHours) -> datetime:
+    clause = sentence.wanted[0] if sentence.wanted else None
+    if (
+        not clause
+        or sentence.unwanted
+        or max(map(len, (sentence.wanted, clause.days, clause.hours))) > 1
+    ):
+        raise Unreadable("A deadline is one day or one moment.")
+    choice = framed([clause], clause.days[0]) if clause.days else []
+    hours = clause.hours[0] if clause.hours else None
+    if (choice and not any(days.last for days in choice)) or (
+        hours and hours.start and hours.end == DAY_MINUTES and not hours.name and not hours.exact
+    ):
+        raise Unreadable("That says when to start; a deadline says when to finish.")
+    if all(days.first is None for days in choice):  # however far off
+        found = [min((days.last for days in choice if days.last), default=s.today)]
+    elif not (found := dates_of(choice, s.today, 1)):
+        raise Unreadable("No day fits all of that.")
+    a_week = (
+        2 < len(found) <= 7
+        and found[-1].weekday() == 6
+        and found[0] != s.today
+        or len(found) == 7
+        and found[0].weekday() == 0
+    )
+    day = ([d for d in found if a_week and working.get(d.weekday()) and d >= s.today] or found)[-1]
+    minute = min(
+        [hours.end if hours else DAY_MINUTES, *(d.closes for d in choice if d.last == day)]
+    )
+    zone = sentence.zone or s.now.tzinfo
+    assert zone
+    if at_minute(day, minute, zone) <= s.now and all(days.pivot for days in choice):
+        day += WEEK if choice else timedelta(days=1)
+    return at_minute(day, minute, zone)
+
+
+def read_days(text: str, now: datetime, zone: tzinfo) -> Interval:
+    """Whole days, past ones too: "yesterday", "next week", "8-12 March"."""
+    s = Scanner(text, now.astimezone(zone))
+    sentence = read_sentence(s)
+    wanted = sentence.wanted
+    found = [
+        day
+        for c in wanted
+        for choice in c.days
+        for day in dates_of(framed(wanted, choice), s.today, 7)
+    ]
+    if not found or sentence.unwanted or sentence.minutes or title_from(sentence.words):
+        raise Unreadable(f"{text!r} names no days; try “tomorrow”, “next week” or “8-12 March”.")
+    return local_days(min(found), max(found) + timedelta(days=1), zone)
+
+
+def read_length(text: str) -> int:
+    """The minutes in "45 min", "1.5h" or "an hour and a half"."""
+    s = Scanner(text, datetime.min, "task")  # noqa: DTZ901 - a length needs no clock
+    if (minutes := length(s)) is None or not s.done:
+        raise Unreadable(f"{text!r} is not a length; try “45 min” or “1.5h”.")
+    return minutes
