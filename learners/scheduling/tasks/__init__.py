@@ -1,0 +1,1 @@
+"""Splitting tasks into blocks and placing them in free time. Start at `placement.place`."""

@@ -1,0 +1,148 @@
+"""Placing tasks in free time (Zanuttini 2011, section 4.1).
+
+Three aims, each before the next: lose the least work, weighted by priority; move the fewest
+blocks; pay the least for the new ones. The thesis names the job and gives no algorithm.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from .capacity import loss_bound
+from .fitting import least_loss, pairs
+from .layout import lay_out
+from .model import (
+    Block,
+    Budget,
+    Span,
+    Task,
+    as_placed,
+    lies_in,
+    loss,
+    placeable,
+    unplaced,
+    without,
+)
+from .moves import around, fewest_moves
+from .program import Price, Sharing, stretches_for, window_in
+
+DAY = 24 * 60
+_PAIRS_AT_ONCE = 2_500
+_COST_OF_LOSS = 10_000  # a minute: far above any price
+
+
+@dataclass(frozen=True)
+class Placement:
+    blocks: list[Block]
+    missing: dict[str, int]  # the minutes of each task that found no place
+    least_loss: bool  # each of the three aims: proved best, or only the best found in time
+    fewest_moves: bool
+    cheapest: bool
+
+
+def surcharge(task: Task, stretch: Span, now: int) -> float:
+    """What a minute of `task` costs in `stretch`, on top of the price of the time of day."""
+    start, end = window_in(task, stretch)
+    delay = (start - now) / DAY * (0.03 + 0.5 / (1 + max(0, task.due - now) / DAY))
+    last_day = 0.5 * (task.due - start < DAY)
+    getting_started = 15 / min(end - start, task.minutes)
+    return delay + last_day + getting_started
+
+
+def place(
+    tasks: Iterable[Task],
+    free: Sequence[Span],
+    *,
+    price: Price = lambda minute: 0,
+    previous: Iterable[Block] = (),
+    settled_until: int = 0,
+    seconds: float = 5,
+    polish_seconds: float = 0.5,
+    tolerance: float = 0.02,
+) -> Placement:
+    """Place tasks, keeping what can be kept of the `previous` blocks.
+
+    `seconds` limits the search for the first two aims and `polish_seconds` that for the third,
+    which stops within `tolerance` of the least mean cost of a minute. Prices should lie
+    between 0 and about 2. A stretch's minutes are charged cheapest first, which is what
+    unbroken blocks pay unless the price has several valleys in that stretch.
+    """
+    work, budget = placeable(tasks), Budget(seconds)
+    kept = still_standing(work, free, previous)
+    fit = least_loss(*around(work, free, kept), budget.at_most(seconds / 2 if kept else seconds))
+    least, fewest = fit.proved, True
+    if kept and fit.loss:
+        least = fit.loss <= loss_bound(work, free)
+        if not least:
+            afresh = least_loss(work, free, budget.at_most(budget.left / 2))
+            least = afresh.proved
+            if afresh.loss < fit.loss:
+                moves = fewest_moves(work, free, kept, afresh.loss, settled_until, budget)
+                fewest = fit.proved and moves is not None and moves[2]
+                kept, fit = moves[:2] if moves else ([], afresh)
+
+    rest, room = around(work, free, kept)
+    new, cheapest = _cheapest(as_placed(rest, fit.blocks), room, price, polish_seconds, tolerance)
+    if new is None:
+        new = fit.blocks
+    blocks = sorted(kept + new)
+    missing = {task.key: task.minutes for task in unplaced(work, blocks)}
+    return Placement(blocks, missing, least, fewest, cheapest)
+
+
+def still_standing(tasks: Iterable[Task], free: Sequence[Span], blocks: Iterable[Block]) -> list[Block]:
+    """The blocks that nothing has hit. A task that has shrunk gives up its last minutes."""
+    by_key = {task.key: task for task in tasks}
+    left = {key: task.minutes for key, task in by_key.items()}
+    standing: list[Block] = []
+    for start, end, key in sorted(blocks):
+        if (task := by_key.get(key)) is None or (standing and start < standing[-1].end):
+            continue
+        block = Block(start, min(end, start + left[key]), key)
+        under_way = start == task.earliest and block.end == end  # its first part is in the past
+        if (
+            (block.end - start >= task.shortest or under_way)
+            and task.earliest <= start < block.end <= task.due
+            and lies_in(block.span, free)
+        ):
+            standing.append(block)
+            left[key] -= block.end - start
+    return standing
+
+
+def _cheapest(
+    tasks: list[Task], free: list[Span], price: Price, seconds: float, tolerance: float
+) -> tuple[list[Block] | None, bool]:
+    """Cheap blocks for tasks that are known to fit; None if none were found in time.
+
+    A large workload is taken in batches, by deadline, so that time grows with its size.
+    """
+    if not tasks:
+        return [], True
+    batches: list[list[Task]] = [[]]
+    size = 0
+    for task in sorted(tasks, key=lambda task: task.due):
+        size += (its_size := pairs([task], free))
+        if size > _PAIRS_AT_ONCE and batches[-1]:
+            batches.append([])
+            size = its_size
+        batches[-1].append(task)
+
+    alone, cost = len(batches) == 1, partial(surcharge, now=free[0][0])
+    blocks: list[Block] = []
+    for batch in batches:
+        search = Budget(seconds if alone else 0)
+        stretches = stretches_for(batch, free)
+        sharing = Sharing(batch)
+        for stretch in stretches:
+            sharing.offer(stretch, cost, price)
+        sharing.close(_COST_OF_LOSS)
+        slack = tolerance * sum(task.minutes for task in batch)
+        shares, optimal = sharing.solve(slack, Budget(2 * seconds), search)
+        new = lay_out(shares or (), price)
+        if loss(batch, new):
+            return None, False
+        optimal &= alone and len(stretches) == len(free)
+        blocks += new
+        free = without(free, (block.span for block in new))
+    return blocks, optimal
