@@ -11,6 +11,9 @@ from typing import Literal
 # "feasible" and "unknown" mean that the solver stopped early, with and without a solution.
 Status = Literal["optimal", "feasible", "infeasible", "unbounded", "unknown"]
 
+# Options for small integer programs, on which these steps cost more than they save.
+QUICK_SEARCH = {"mip_heuristic_run_feasibility_jump": False, "mip_allow_restart": False}
+
 
 @dataclass(frozen=True)
 class Solution:

@@ -73,7 +73,9 @@ def earliest_deadline_first(tasks: Iterable[Task], free: Iterable[Span]) -> list
                 room = min(end, task.due, max(arrival, at + least)) - at
                 length = _bite(left[task.key], room, task.shortest)
                 if length >= least:
-                    blocks.append(Block(blocks.pop().start if running else at, at + length, task.key))
+                    blocks.append(
+                        Block(blocks.pop().start if running else at, at + length, task.key)
+                    )
                     left[task.key] -= length
                     if not left[task.key]:
                         ready.remove(task)

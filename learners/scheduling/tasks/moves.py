@@ -11,7 +11,9 @@ from .program import Sharing, stretches_for
 _SINGLE_TRIES = 100
 
 
-def around(tasks: Sequence[Task], free: Sequence[Span], kept: Sequence[Block]) -> tuple[list[Task], list[Span]]:
+def around(
+    tasks: Sequence[Task], free: Sequence[Span], kept: Sequence[Block]
+) -> tuple[list[Task], list[Span]]:
     """The work and the time that `kept` leaves."""
     return unplaced(tasks, kept), without(free, (block.span for block in kept))
 

@@ -90,7 +90,9 @@ def place(
     return Placement(blocks, missing, least, fewest, cheapest)
 
 
-def still_standing(tasks: Iterable[Task], free: Sequence[Span], blocks: Iterable[Block]) -> list[Block]:
+def still_standing(
+    tasks: Iterable[Task], free: Sequence[Span], blocks: Iterable[Block]
+) -> list[Block]:
     """The blocks that nothing has hit. A task that has shrunk gives up its last minutes."""
     by_key = {task.key: task for task in tasks}
     left = {key: task.minutes for key, task in by_key.items()}

@@ -13,14 +13,12 @@ from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
-from ...linear import Program, Solution
+from ...linear import QUICK_SEARCH, Program, Solution
 from .model import Budget, Span, Task
 
 Price = Callable[[int], float]  # of the minute given; constant on each half-hour of UTC
 PRICE_STEP = 30
 _NOISE = 1e-4
-# These cost more than they save on programs of this size and shape.
-_QUICK_SEARCH = {"mip_heuristic_run_feasibility_jump": False, "mip_detect_symmetry": False}
 
 
 class Share(NamedTuple):
@@ -169,7 +167,9 @@ class Sharing:
         """Whether one more block can be promised, beside those that were."""
         lower = self.program.lower
         of_task = sum(lower[share] for share in self.supply[task.key])
-        in_stretch = sum(lower[s] for s, at in self._shares.items() if lower[s] and at[1] == stretch)
+        in_stretch = sum(
+            lower[s] for s, at in self._shares.items() if lower[s] and at[1] == stretch
+        )
         return task.shortest <= min(task.minutes - of_task, stretch[1] - stretch[0] - in_stretch)
 
     def _searched(self, known: Solution, tolerance: float, budget: Budget) -> Solution:
@@ -178,7 +178,7 @@ class Sharing:
         start = None
         if known.found:
             start = [*known.values, *(known.values[share] > 0.5 for share in self._switches)]
-        options = {**_QUICK_SEARCH, "mip_abs_gap": float(tolerance)}
+        options = {**QUICK_SEARCH, "mip_abs_gap": float(tolerance)}
         found = program.minimise(seconds=budget.left, start=start, options=options)
         if not found.found:
             return found

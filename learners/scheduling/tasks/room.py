@@ -24,7 +24,9 @@ class Room:
     Each answer has a proof. "No" is a window too full, or the solver's; "yes" is a placement.
     """
 
-    def __init__(self, tasks: Sequence[Task], free: Sequence[Span], blocks: Sequence[Block]) -> None:
+    def __init__(
+        self, tasks: Sequence[Task], free: Sequence[Span], blocks: Sequence[Block]
+    ) -> None:
         self._tasks = {task.key: task for task in placeable(as_placed(tasks, blocks))}
         self._free = usable(list(self._tasks.values()), free)
         self._plans = [_Plan(self._tasks, self._free, blocks)]
@@ -65,7 +67,9 @@ class Room:
 class _Plan:
     """One placement, as evidence that a meeting does no harm."""
 
-    def __init__(self, tasks: dict[str, Task], free: Sequence[Span], blocks: Sequence[Block]) -> None:
+    def __init__(
+        self, tasks: dict[str, Task], free: Sequence[Span], blocks: Sequence[Block]
+    ) -> None:
         self._tasks, self._free, self._blocks = tasks, free, sorted(blocks)
         self._ends = [block.end for block in self._blocks]
         self._longest: dict[str, list[Span]] = {}
