@@ -1,0 +1,1 @@
+"""What the chat understands, one module for each subject."""
