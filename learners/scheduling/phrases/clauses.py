@@ -11,9 +11,15 @@ from .periods import Days
 from .scanner import Scanner, Unreadable, attempt
 
 _ADDRESS = r"<?(?:mailto:)?([\w.+'%-]+@[\w-]+(?:\.[\w-]+)+)>?"
+_QUOTED = "\"[^\"]+\"|'[^']+'"
+_SOON = (
+    r"a\.?s\.?a\.?p\.?|as soon as (?:possible|you can)|soon(?:est)?"
+    r"|(?:the )?(?:next|first|earliest) (?:free |available |open )?(?:slot|time|opening|available)"
+)
 _ANY = r"any ?(?:time|day|thing)|every ?day|whenever"
 _NOT = (
-    rf"(?:{_ANY}) but(?: not)?|(?:but |and |just )?(?:not|no|never|nothing|avoid(?:ing)?|skip(?:ping)?)"
+    rf"(?:{_ANY}) but(?: not)?|(?:but |and |just )?(?:not|no|never|nothing|avoid(?:ing)?"
+    r"|skip(?:ping)?)"
     r"|except(?: for)?|excluding|other than|apart from|outside(?: of)?|neither"
     r"|(?:i )?(?:can'?t|cannot) (?:do|make)|i(?:'m| am) (?:busy|away|out|off)"
 )
@@ -35,8 +41,7 @@ class Sentence:
     people: list[str] = field(default_factory=list)
     zone: tzinfo | None = None
     zone_at: tuple[int, int] | None = None  # where the text names it
-    words: list[list[str]] = field(default_factory=list)  # runs that are not about time
-    meal: str | None = None
+    words: list[list[str]] = field(default_factory=lambda: [[]])  # runs that are not about time
 
 
 class _Sorter:
@@ -53,7 +58,13 @@ class _Sorter:
     def clauses(self) -> list[Clause]:
         return self.sentence.unwanted if self.negated else self.sentence.wanted
 
+    def interrupt(self) -> None:
+        """Something other than a time was read."""
+        self.end_negation()
+        self.last, self.link = None, ""
+
     def negate(self) -> None:
+        self.end_negation()
         self.negated, self.link, self.last, self.previous = True, "", None, None
         self.sentence.unwanted.append(Clause())
 
@@ -91,48 +102,50 @@ class _Sorter:
                 self.clauses.append(clause := Clause())
             clause.days.append([found])
             return
+        before = clause.days[-1][-1]
         another_day = _is_one_day(found) and any(map(_is_one_day, clause.days[-1]))
         bounded = (found.first is None) != (found.last is None)
         other = self.link == "or" or (self.link == "and" and not bounded)
+        if self.link and found.single and found.pivot and before.single and before.first:
+            # In "next tuesday or wednesday", both are in one week.
+            nearby = found.moved(dates.monday_of(before.first) - dates.monday_of(found.pivot))
+            found = (
+                nearby
+                if before.pivot is None and (nearby.pivot or found.pivot) > self.s.today
+                else found
+            )
         if isinstance(self.previous, Hours) and (other or another_day):
             self.clauses.append(Clause([[found]]))
-        elif other or (
-            another_day
-            and (
-                self.link or found.pivot == found.first == found.last and clause.days[-1][-1].pivot
-            )
-        ):
+        elif other or (another_day and (self.link or (found.weekdays and before.weekdays))):
             clause.days.append([found])
         else:
             clause.days[-1].append(found)
 
     def _add_hours(self, found: Hours) -> None:
         clause = self.clauses[-1]
-        if clause.hours and clause.days and self.link:
+        after_days = isinstance(self.previous, Days)
+        if self.link and clause.days and clause.hours:
             # In "monday 3pm or 4pm tuesday" the second hour belongs to the day that follows it.
-            if isinstance(self.previous, Days) and self.link != "," or self._day_follows():
-                self.clauses.append(Clause(hours=[found]))
-                return
-        if not clause.hours or self.link == "or":
-            if self.link == "or" and clause.days and not clause.hours:
-                self.clauses.append(clause := Clause())
+            apart = (after_days and self.link != ",") or self.day_follows()
+        else:
+            apart = self.link == "or" and bool(clause.days)
+        if apart:
+            self.clauses.append(Clause(hours=[found]))
+        elif not clause.hours or self.link == "or":
             clause.hours.append(found)
-            return
-        both = [one for hours in clause.hours if (one := clocks.narrowed(hours, found))]
-        if both and not (
-            self.link == "and"
-            and (self.negated or self.s.purpose == "ban")
-            and not both[0].name
-            and found.name
-        ):
-            # "afternoon at 2 or 3": only what the last choice says is narrowed.
-            clause.hours[:] = both
+        elif both := self._narrowed(clause.hours, found):
+            clause.hours = both
         elif self.link:
             clause.hours.append(found)
         else:
             raise Unreadable("Those times of day contradict each other.")
 
-    def _day_follows(self) -> bool:
+    def _narrowed(self, choices: list[Hours], found: Hours) -> list[Hours]:
+        if self.link and found.name and all(hours.name for hours in choices):
+            return []  # "mornings and lunchtime" is a list
+        return [both for hours in choices if (both := clocks.narrowed(hours, found))]
+
+    def day_follows(self) -> bool:
         start = self.s.at
         found = periods.days(self.s)
         self.s.at = start
@@ -192,7 +205,8 @@ def _listed_dates(s: Scanner) -> list[Days] | None:
 def _timestamp(sorter: _Sorter) -> bool:
     s, start = sorter.s, sorter.s.at
     m = s.take(
-        r"(?:at |on |(by|before|due|after) )?(\d{4}-\d\d-\d\d)t(\d\d:\d\d)(?::\d\d(?:\.\d+)?)?(?:(z)|([+-])(\d\d):?(\d\d))?"
+        r"(?:at |on |(by|before|due"
+        r"|after) )?(\d{4}-\d\d-\d\d)t(\d\d:\d\d)(?::\d\d(?:\.\d+)?)?(?:(z)|([+-])(\d\d):?(\d\d))?"
     )
     if not m:
         return False
@@ -227,6 +241,8 @@ def _time_words(sorter: _Sorter) -> bool:
         for index, days in enumerate(several):
             sorter.link = "or" if index else sorter.link
             sorter.add(days)
+    elif s.take(_SOON):
+        sorter.add(Days(s.today, dates.shifted(s.today, 2, "working")))
     elif days_found := periods.days(s):
         sorter.add(days_found)
     elif relative := _from_now(s):
@@ -235,8 +251,8 @@ def _time_words(sorter: _Sorter) -> bool:
     elif (minutes := _length(s)) is not None:
         if sentence.minutes not in (None, minutes):
             raise Unreadable("That gives two lengths; give one.")
-        sorter.end_negation()
-        sentence.minutes, sorter.last = minutes, None
+        sorter.interrupt()
+        sentence.minutes = minutes
     elif hours := clocks.hours(s, _expects_hour(sorter)):
         if (
             hours.name in clocks.MEALS
@@ -245,11 +261,7 @@ def _time_words(sorter: _Sorter) -> bool:
         ):
             sentence.words.append([s.since(start).split()[-1]])
         sorter.add(hours)
-    elif zone := zones.zone(
-        s,
-        s.follows(r"(?:\S*\d ?(?:[ap]\.?m\.?|h)?|noon|midday|midnight|clock) ?\(?")
-        and any(c.hours or c.days for c in sorter.clauses),
-    ):
+    elif zone := zones.zone(s, _expects_zone(sorter)):
         _set_zone(sorter, zone, start)
     else:
         return False
@@ -265,60 +277,57 @@ def _length(s: Scanner) -> int | None:
     return minutes
 
 
+def _expects_zone(sorter: _Sorter) -> bool:
+    clock = r"\S*\d ?(?:[ap]\.?m\.?|h)?|noon|midday|midnight|clock"
+    timed = any(not hours.name for clause in sorter.clauses for hours in clause.hours)
+    return timed and (sorter.s.follows(rf"(?:{clock}) ?\(?") or bool(sorter.s.peek("in")))
+
+
 def _expects_hour(sorter: _Sorter) -> bool:
-    if sorter.s.peek(rf"\d\d? (?:or |(?=tomorrow|today|on (?:{dates.WEEKDAY})))\S+"):
+    if sorter.s.peek(
+        rf"\d\d? (?:or |(?=tomorrow|today|tonight|this|(?:on )?(?:{dates.WEEKDAY})))\S+"
+    ):
         return True
     return isinstance(sorter.last, Days) or (
         isinstance(sorter.last, Hours) and bool(sorter.link or sorter.last.name)
     )
 
 
-def read_sentence(s: Scanner) -> Sentence:
+def _logic(sorter: _Sorter) -> bool:
+    s, start = sorter.s, sorter.s.at
+    if s.take(_NOT):
+        sorter.negate()
+    elif s.take("but"):
+        if sorter.day_follows() and any(clause.days for clause in sorter.sentence.wanted):
+            raise s.ask("Is that day wanted or not?", start, "except", "only")
+        sorter.end_negation()
+    else:
+        return bool(s.take(rf"{_ANY}|some ?time|(?:one|some) day"))
+    return True
+
+
+def read_sentence(s: Scanner, ignoring: str | None = None) -> Sentence:
+    """Read to the end, passing over the words that match `ignoring`."""
     sorter = _Sorter(s)
     sentence = sorter.sentence
-    run: list[str] = []
     while not s.done:
         start = s.at
-        if s.take(r'"[^"]+"|(?<!\w)\'[^\']+\''):
-            run.append(f'"{s.since(start)[1:-1]}"')
+        if s.take(_QUOTED):
+            sentence.words[-1].append(f'"{s.since(start)[1:-1]}"')
         elif m := s.take(_ADDRESS):
-            sorter.end_negation()
+            sorter.interrupt()
             sentence.people.append(m[1])
-            sentence.words.append(run := [])
-            sorter.last, sorter.link = None, ""
-            continue
+            sentence.words.append([])
         elif s.take(titles.IDIOM):
-            run.append(s.since(start))
-        elif _time_words(sorter):
-            sentence.words.append(run := [])
-            continue
-        elif s.take(_NOT):
-            sorter.end_negation()
-            sorter.negate()
-            continue
-        elif s.take(
-            r"a\.?s\.?a\.?p\.?|as soon as (?:possible|you can)|soon(?:est)?|(?:the )?(?:next|first|earliest) (?:free |available |open )?(?:slot|time|opening|available)"
-        ):
-            sorter.add(Days(s.today, dates.shifted(s.today, 2, "working")))
-            continue
-        elif s.take(rf"(?:{_ANY})(?! but)|some ?time|(?:one|some) day"):
-            continue
-        elif m := s.take(r"(n?or|/|otherwise|failing that)|(and|&)|[,;]"):
-            word = "or" if m[1] else "and" if m[2] else ","
-            sorter.link = word if word != "," or not sorter.link else sorter.link
-            run.append(s.since(start))
-            if sentence.words and sentence.words[-1] is run:
-                continue
-        elif s.take("but"):
-            if sorter._day_follows() and any(clause.days for clause in sentence.wanted):
-                raise s.ask("Is that day wanted or not?", start, "except", "only")
-            sorter.end_negation()
+            sentence.words[-1].append(s.since(start))
+        elif (ignoring and s.take(ignoring)) or _time_words(sorter) or _logic(sorter):
+            sentence.words.append([])
+        elif m := s.take(r"(n?or|/|otherwise|failing that|if not)|(and|&)|[,;]"):
+            sorter.link = "or" if m[1] else "and" if m[2] else sorter.link or ","
+            sentence.words[-1].append(s.since(start).split()[0])
         else:
-            run.append(word := titles.leftover(s))
+            sentence.words[-1].append(word := titles.leftover(s))
             if titles.title_from([[word]]):
-                sorter.end_negation()
-                sorter.last, sorter.link = None, ""
-        if not sentence.words or sentence.words[-1] is not run:
-            sentence.words.append(run)
+                sorter.interrupt()
     sorter.end_negation()
     return sentence

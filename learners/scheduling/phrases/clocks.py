@@ -1,7 +1,7 @@
 """Times of day: "at 3", "3-4pm", "after lunch", "half past two", "mornings"."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ..rules import DAY_MINUTES
@@ -26,30 +26,48 @@ class Hours:
         return self.start == self.end
 
 
+_EARLY = r"first thing(?: in the morning)?|early (?:in the )?(?:day|morning)|start of (?:the )?day"
+_LATE = (
+    r"later? (?:in the )?(?:afternoon|day)|last thing|(?:the )?end of (?:the )?(?:day|afternoon)"
+    r"|eod|cob|close of business"
+)
+EVENING = Hours(1080, name="evening")
 _PARTS = {
-    r"first thing(?: in the morning)?|early morning|early in the (?:day|morning)|start of (?:the )?day": Hours(0, 600, name="early morning"),
+    _EARLY: Hours(0, 600, name="early morning"),
     r"mid[- ]?morning": Hours(570, 690, name="mid-morning"),
     r"late(?:r)? (?:in the )?morning": Hours(630, NOON, name="late morning"),
     r"early (?:in the )?afternoon": Hours(NOON, 900, name="early afternoon"),
     r"mid[- ]?afternoon": Hours(840, 960, name="mid-afternoon"),
-    r"late(?:r)? (?:in the )?(?:afternoon|day)|last thing|(?:the )?end of (?:the )?(?:day|afternoon)|eod|cob|close of business": Hours(960, name="end of day"),
+    _LATE: Hours(960, name="end of day"),
     r"early evening": Hours(1020, 1140, False, "early evening"),
     r"late evening": Hours(1200, 1380, False, "late evening"),
     r"morning|a\.m\.?|(?<!i )am(?! i\b)": Hours(0, NOON, name="morning"),
     r"afternoon|p\.?m\.?": Hours(NOON, 1080, name="afternoon"),
-    r"evening|night|after (?:work|hours)": Hours(1080, name="evening"),
+    r"evening|night|after (?:work|hours)": EVENING,
     r"lunch(?: ?time| break| hour)?": Hours(NOON, 840, False, "lunch"),
     r"breakfast": Hours(450, 570, False, "breakfast"),
     r"dinner(?: ?time)?": Hours(1110, 1290, False, "dinner"),
+    r"early(?: on)?": Hours(0, 630, name="early morning"),
+    r"late(?: on)?": Hours(960, name="end of day"),
     r"(?:work(?:ing)?|office|business) hours|daytime": Hours(name="working hours"),
-}  # fmt: skip
+}
 MEALS = ("lunch", "breakfast", "dinner")
-EVENING = _PARTS[r"evening|night|after (?:work|hours)"]
 
-BEFORE = r"before|b4|by|until|till?|'til|up (?:to|until)|prior to|earlier than|(?:no|not|nothing) later than|(?:not|nothing|never) after|(?:end|finish)(?:ing|ed)? (?:by|before)|done by|<"
-AFTER = r"after|from|past|later than|(?:no|not|nothing) (?:earlier|sooner) than|(?:not|nothing|never) (?:before|until)|(?:starting|beginning) (?:from|after)|as of|>"
+BEFORE = (
+    r"before|b4|by|until|till?|'til|up (?:to|until)|prior to|earlier than"
+    r"|(?:no|not|nothing) later than|(?:not|nothing|never) after"
+    r"|(?:end|finish)(?:ing|ed)? (?:by|before)|done by|<"
+)
+AFTER = (
+    r"after|from|past|later than|(?:no|not|nothing) (?:earlier|sooner) than"
+    r"|(?:not|nothing|never) (?:before|until)|(?:starting|beginning) (?:from|after)|as of|>"
+)
 THROUGH = r"-|to|until|till?|through|thru|\.\."
-_COUNTED = rf" ?(?:hours?|hrs?|mins?|minutes?|days?|weeks?|months?|people|meetings?|times|(?:of )?(?:{MONTH})(?!\.? \d))\b"
+_MINUTES_TO = {f"at {minutes}" for minutes in ("5", "10", "20", "five", "ten")}
+_COUNTED = (
+    r" ?(?:hours?|hrs?|mins?|minutes?|days?|weeks?|months?|people|meetings?|times"
+    rf"|(?:of )?(?:{MONTH})(?!\.? \d))\b"
+)
 
 
 class _Clock(NamedTuple):
@@ -122,7 +140,7 @@ def _settle(s: Scanner, clock: _Clock, side: Side) -> int:
 
 
 @attempt
-def _range(s: Scanner, expected: bool) -> Hours | None:
+def _range(s: Scanner) -> Hours | None:
     start = s.at
     opener = s.take("between|btwn?|from|at")
     if not (first := _clock(s)):
@@ -148,9 +166,6 @@ def _range(s: Scanner, expected: bool) -> Hours | None:
         if closes - opens > (DAY_MINUTES - 1 if s.purpose == "ban" else 8 * 60):
             raise Unreadable(f"“{s.since(start)}” ends before it starts.")
     return Hours(opens, closes, soft=False)
-
-
-_MINUTES_TO = {f"at {minutes}" for minutes in ("5", "10", "20", "five", "ten")}
 
 
 @attempt
@@ -185,7 +200,7 @@ def _bound(s: Scanner) -> Hours | None:
 @attempt
 def hours(s: Scanner, expected: bool = False) -> Hours | None:
     """A bare number is an hour only where one is `expected`: beside a day or another time."""
-    if found := _range(s, expected) or part_of_day(s) or _bound(s):
+    if found := _range(s) or part_of_day(s) or _bound(s):
         return found
     opener = s.take(
         r"(?:at )?(around|about|approx(?:imately)?|roughly|~)|(?:start(?:ing|s)? )?at|@|starting"
@@ -211,8 +226,10 @@ def narrowed(one: Hours, other: Hours) -> Hours | None:
     if part.name and not clock.name and not clock.soft:
         fits = part.name in MEALS or (part.start <= clock.end and clock.start <= part.end + 60)
         return clock if fits else None
+    if one.exact and other.start == 0 and one.start < other.end:  # "at 3 until 5"
+        return Hours(one.start, other.end, soft=False)
     start, end = max(one.start, other.start), min(one.end, other.end)
     if one.exact or other.exact:
-        return replace(one if one.exact else other) if start == end else None
+        return (one if one.exact else other) if start == end else None
     closed = not (one.name or other.name) and start > 0 and end < DAY_MINUTES
     return Hours(start, end, one.soft and other.soft and not closed) if start < end else None

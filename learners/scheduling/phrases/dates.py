@@ -6,8 +6,14 @@ from datetime import date, timedelta
 from ..wording import MONTHS, WEEKDAYS
 from .scanner import NUMBER, Scanner, Unreadable, attempt, number
 
-WEEKDAY = r"mon(?:day)?|tue(?:s|sday)?|wed(?:s|nesday)?|thu(?:rs?|rsday)?|fri(?:day)?|sat(?:urday)?|sun(?:day)?"
-MONTH = r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+WEEKDAY = (
+    r"mon(?:day)?|tue(?:s|sday)?|wed(?:s|nesday)?|thu(?:rs?|rsday)?|fri(?:day)?|sat(?:urday)?"
+    r"|sun(?:day)?"
+)
+MONTH = (
+    r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+)
 DAY = r"(\d\d?)(?:st|nd|rd|th)?"
 YEAR = r"(?:,? (20[2-9]\d|19[7-9]\d|20[01]\d))?"
 # What shows that the number before it is a time or a length, and not a day of the month.
@@ -181,10 +187,10 @@ def _offset_day(s: Scanner) -> date | None:
         if base:
             return shifted(base, count(m[1] or m[3]), m[2] or m[4])
         s.at = m.start()
-    if m := s.take(rf"in (?!a few)({COUNT}) ({units})(?:'? time|'s time)?"):
-        # For a meeting, "in two weeks" names a week and not a day.
-        if "day" in m[2] or s.purpose == "task":
-            return shifted(s.today, count(m[1]), m[2])
+    m = s.take(rf"in (?!a few)({COUNT}) ({units})(?:'? time|'s time)?")
+    # For a meeting, "in two weeks" names a week and not a day.
+    if m and ("day" in m[2] or s.purpose == "task"):
+        return shifted(s.today, count(m[1]), m[2])
     return None
 
 
@@ -211,7 +217,6 @@ def fixed_day(s: Scanner) -> date | None:
     end = s.at
     if named:
         s.take(",")
-    begin = s.at
     found = _calendar_date(s, weekday)
     if found and weekday is not None and found.weekday() != weekday:
         nearest = coming(weekday, found - timedelta(days=3))
@@ -219,7 +224,7 @@ def fixed_day(s: Scanner) -> date | None:
         raise s.ask(question, start, in_full(found), in_full(nearest))
     if found or not named or weekday is None:
         return found
-    s.at = begin if found else end
+    s.at = end
     if s.take("after next"):
         return monday_of(s.today) + 2 * WEEK + timedelta(days=weekday)
     if named[1] in ("next", "nxt"):

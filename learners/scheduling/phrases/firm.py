@@ -1,30 +1,46 @@
 """Firm rules: "never before 9:30", "15 minutes between meetings", "at most 4 meetings a day"."""
 
 import re
-from datetime import UTC, datetime
 
 from ..rules import DAY_MINUTES, EVERY_DAY, Buffer, DailyCap, FirmRule, Never
 from .clauses import Clause, Sentence, read_sentence
-from .clocks import Hours
+from .clocks import MEALS, Hours
+from .dates import WEEKDAY
 from .lengths import length
 from .scanner import NUMBER, Ambiguous, Scanner, Unreadable, attempt, number
 from .titles import title_from
 
 _MEETINGS = r"(?:meetings?|calls?|appointments?|bookings?)"
-_VERB = r"(?:ever )?(?:want|book|schedule|have|take|do|accept|put|plan|meet|work|allow|suggest|offer)(?: me)?"
-_NO = rf"(?:i )?(?:never|do not|don'?t|can'?t|cannot|won'?t)(?: {_VERB})?|i want no|no more|no|not|nothing|avoid"
+_VERB = (
+    r"(?:ever )?(?:want|book|schedule|have|take|do|accept|put|plan|meet|work|allow|suggest"
+    r"|offer)(?: me)?"
+)
+_NO = (
+    rf"(?:i )?(?:never|do not|don'?t|can'?t|cannot|won'?t)(?: {_VERB})?|i want no|no more|no|not"
+    r"|nothing|avoid"
+)
 _OUTSIDERS = (
     rf"(?:outside|external) (?:{_MEETINGS}|people)"
-    rf"|(?:{_MEETINGS} )?with (?:outsiders|externals|(?:outside|external) people|people (?:from )?outside)|outsiders|externals"
+    rf"|(?:{_MEETINGS} )?with (?:outsiders|externals|(?:outside|external) people"
+    r"|people (?:from )?outside)|outsiders|externals"
 )
-_EXAMPLES = "“never before 9:30”, “no meetings on Wednesdays”, “15 minutes between meetings” or “at most 4 meetings a day”"
-_A_MONDAY = datetime(2001, 1, 1, tzinfo=UTC)  # rules repeat weekly, so any date will do
+_CLOSED = r"meeting[- ]free|free (?:of|from) meetings|blocked|off(?:[- ]limits)?"
+_FREE = rf"{_CLOSED}|free|clear"
+_WORDS_OF_RULES = (
+    rf"{_OUTSIDERS}|(?:no )?{_MEETINGS}|{_FREE}|{_VERB}(?! days?| hours)|only|anything|at all|ever"
+    r"|(?:every|each|any) ?day(?! but)|daily|every(?! ?day| other)|each|all day(?: long)?"
+    r"|any(?! day)"
+)
+_UNKNOWN = (
+    "That is not a firm rule that I know. Try “never before 9:30”, “no meetings on Wednesdays”, "
+    "“15 minutes between meetings” or “at most 4 meetings a day”."
+)
 _MAX_BUFFER = 240
 
 
 def read_rules(text: str) -> tuple[FirmRule, ...]:
     """The rules in a sentence. "Only between 10 and 4" makes two."""
-    plain = Scanner(text, _A_MONDAY).text
+    plain = Scanner(text).text
     # A second sentence starts wherever a rule's opening word follows a break.
     opening = r"never|no|nothing|keep|block|at most|max|don'?t|only|\d+ ?min"
     parts = re.split(rf"(?i)(?<![ap]\.m)\. |; ?|(?:,|,? and) (?=(?:{opening}))", plain)
@@ -36,20 +52,22 @@ def read_rules(text: str) -> tuple[FirmRule, ...]:
             options = [plain.replace(part, option, 1) for option in doubt.options]
             raise Ambiguous(doubt.question, options) from None
     if not rules:
-        raise Unreadable(f"That is not a firm rule that I know. Try {_EXAMPLES}.")
+        raise Unreadable(_UNKNOWN)
     return tuple(dict.fromkeys(rules))
 
 
 def _read_rule(text: str) -> list[FirmRule]:
-    s = Scanner(text, _A_MONDAY, "ban")
+    s = Scanner(text, purpose="ban")
     s.take(r"please|always")
     if rule := _buffer(s) or _cap(s):
         return [rule]
     if s.peek(r".*back[- ]to[- ]back.*"):
         raise Ambiguous("How long a break?", [f"{n} minutes between meetings" for n in (5, 10, 15)])
-    if only := re.search(r"\bonly\b", s.lower):
-        return list(_only(s, only))
-    return list(_never(s))
+    only = re.search(r"\bonly\b", s.lower)
+    if only and re.search(rf"\b(?:no|never|nothing|don'?t|block|{_FREE})\b", s.lower):
+        raise Unreadable(_UNKNOWN)  # "no meetings, only on Fridays" can be read both ways
+    banned = _outside_of(s, only.start()) if only else _banned(s)
+    return list(_as_rules(banned, bool(re.search(_OUTSIDERS, s.lower))))
 
 
 @attempt
@@ -63,7 +81,8 @@ def _buffer(s: Scanner) -> Buffer | None:
         return None
     named = s.take(gap) or named
     where = s.take(
-        rf"(?:in )?between(?: my| all| any two)?(?: {_MEETINGS})?|(?:around|before and after) (?:each |every )?{_MEETINGS}"
+        rf"(?:in )?between(?: my| all| any two)?(?: {_MEETINGS})?"
+        rf"|(?:around|before and after) (?:each |every )?{_MEETINGS}"
     )
     if not (named or where) or not s.done:
         return None
@@ -74,10 +93,14 @@ def _buffer(s: Scanner) -> Buffer | None:
 
 @attempt
 def _cap(s: Scanner) -> DailyCap | None:
-    most = rf"(?:i want )?at most|max(?:imum|\.)?(?: of)?|a maximum of|up to|only|(?:{_NO}) more than|(?:limit|cap)(?: me| {_MEETINGS})?(?: to| at| of)?"
+    most = (
+        rf"(?:i want )?at most|max(?:imum|\.)?(?: of)?|a maximum of|up to|only|(?:{_NO}) more than"
+        rf"|(?:limit|cap)(?: me| {_MEETINGS})?(?: to| at| of)?"
+    )
     daily = r"(?:a|per|each|/|in a|in one|on any) ?day|daily"
     m = s.take(
-        rf"({most}|(?:fewer|less) than)? ?({NUMBER})(?: {_MEETINGS})?( max| at most)? ?(?:{daily})(,? max(?:imum)?|,? at most| tops)?"
+        rf"({most}|(?:fewer|less) than)? ?({NUMBER})(?: {_MEETINGS})?( max"
+        rf"| at most)? ?(?:{daily})(,? max(?:imum)?|,? at most| tops)?"
     )
     if not m or not s.done or not (m[1] or m[3] or m[4]):
         return None
@@ -87,89 +110,44 @@ def _cap(s: Scanner) -> DailyCap | None:
     return DailyCap(meetings)
 
 
-def _times(s: Scanner, text: str) -> tuple[Sentence, bool]:
-    """The times in `text`, which is the rule with its other words blanked out in place."""
-    outsiders = re.search(_OUTSIDERS, text)
-    noise = rf"{_OUTSIDERS}|\b(?:{_MEETINGS}|anything|at all|ever|every ?day|daily|every|each|all day(?: long)?|any)\b"
-    s.lower = re.sub(noise, lambda m: "·" * len(m[0]), text)
-    s.text, original = (
-        "".join(c if c == "·" else o for c, o in zip(s.lower, s.text, strict=True)),
-        s.text,
-    )
-    s.at = 0
-    try:
-        sentence = read_sentence(s)
-    except Ambiguous as doubt:
-        blanks = iter(())
-        options = []
-        for option in doubt.options:
-            blanks = iter(o for c, o in zip(s.text, original, strict=True) if c == "·")
-            options.append("".join(next(blanks, c) if c == "·" else c for c in option))
-        raise Ambiguous(doubt.question, options) from None
-    extra = title_from(
-        [
-            [w for w in run if w.lower() not in ("lunch", "dinner", "breakfast")]
-            for run in sentence.words
-        ]
-    )
-    if (
-        sentence.people
-        or sentence.minutes
-        or sentence.zone
-        or extra
-        or not sentence.wanted
-        and not sentence.unwanted
-    ):
-        raise Unreadable(f"That is not a firm rule that I know. Try {_EXAMPLES}.")
-    if any(h.name == "lunch" for clause in sentence.wanted for h in clause.hours):
-        lunches = ("12:00-13:00", "12:30-13:30", "13:00-14:00")
-        options = [
-            re.sub(r"(?i)lunch(?: ?time| break| hour)?", f"lunch {t}", original, count=1)
-            for t in lunches
-        ]
-        raise Ambiguous("When is lunch?", options)
-    return sentence, bool(outsiders)
+def _times(s: Scanner) -> Sentence:
+    """The days and hours in the rest of a rule, which may say nothing else."""
+    sentence = read_sentence(s, ignoring=_WORDS_OF_RULES)
+    extra = title_from([[w for w in run if w.lower() not in MEALS] for run in sentence.words])
+    if extra or sentence.people or sentence.minutes or sentence.zone:
+        raise Unreadable(_UNKNOWN)
+    if not sentence.wanted and not sentence.unwanted and not re.search(_OUTSIDERS, s.lower):
+        raise Unreadable(_UNKNOWN)
+    lunch = re.search("lunch(?: ?time| break| hour)?", s.lower)
+    if lunch and any(h.name == "lunch" for clause in sentence.wanted for h in clause.hours):
+        s.at = lunch.end()
+        times = ("12:00-13:00", "12:30-13:30", "13:00-14:00")
+        raise s.ask("When is lunch?", lunch.start(), *(f"lunch {span}" for span in times))
+    return sentence
 
 
-def _blank(text: str, start: int, end: int) -> str:
-    return text[:start] + re.sub(r"\S", "·", text[start:end]) + text[end:]
+def _named(sentence: Sentence) -> set[int]:
+    return _minutes(sentence.wanted or [Clause()]) - _minutes(sentence.unwanted)
 
 
-def _never(s: Scanner) -> list[Never]:
-    text = s.lower
-    tail = re.search(
-        r"\b(?:(?:is|are) )?(?:(?:meeting[- ])?free(?: of meetings| from meetings)?|clear|blocked|off(?:[- ]limits)?)\b",
-        text,
-    )
-    head = s.take(rf"{_NO}|block(?: out| off)?|protect|reserve|(?=lunch)") or s.peek("lunch")
-    keep = None if head else s.take("keep|leave")
-    if not head and not (
-        tail and (keep or tail[0] not in ("free", "is free", "are free", "clear"))
-    ):
-        raise Unreadable(f"That is not a firm rule that I know. Try {_EXAMPLES}.")
-    if tail:
-        text = _blank(text, *tail.span())
-    sentence, outsiders = _times(s, _blank(text, 0, s.at))
-    wanted = _minutes(sentence.wanted or [Clause()])
-    return _as_rules(wanted - _minutes(sentence.unwanted), outsiders)
+def _banned(s: Scanner) -> set[int]:
+    opens = s.take(rf"{_NO}|block(?: out| off)?|protect|reserve") or s.peek("lunch")
+    kept_free = s.take("keep|leave") and re.search(rf"\b(?:{_FREE}|for lunch)\b", s.lower)
+    if not (opens or kept_free or re.search(rf"\b(?:no {_MEETINGS}|{_CLOSED})\b", s.lower)):
+        raise Unreadable(_UNKNOWN)
+    return _named(_times(s))
 
 
-def _only(s: Scanner, only: re.Match[str]) -> list[Never]:
+def _outside_of(s: Scanner, only: int) -> set[int]:
+    """What "only between 10 and 4" rules out."""
     s.purpose = "meeting"
-    text = re.sub(
-        rf"\b{_VERB}\b(?! (?:days?|hours))",
-        lambda m: "·" * len(m[0]),
-        _blank(s.lower, *only.span()),
-    )
-    sentence, outsiders = _times(s, text)
-    allowed = _minutes(sentence.wanted or [Clause()]) - _minutes(sentence.unwanted)
-    scope = _minutes([Clause()])
-    if any(clause.days and clause.hours for clause in sentence.wanted):
-        # "On Fridays only mornings" says nothing of Mondays; "only Friday mornings" does.
-        before = re.search(r"day|\b(?:mon|tue|wed|thu|fri|sat|sun)\b", s.lower[: only.start()])
-        if before:
-            scope = _minutes([Clause(clause.days) for clause in sentence.wanted])
-    return _as_rules(scope - allowed, outsiders)
+    sentence = _times(s)
+    scope = [Clause()]
+    # "On Fridays only mornings" says nothing of Mondays; "only Friday mornings" does.
+    days_first = re.search(rf"\b(?:{WEEKDAY}|weekday|weekend)s?\b", s.lower[:only])
+    if days_first and any(clause.hours for clause in sentence.wanted) and s.lower[only:] != "only":
+        scope = [Clause(clause.days) for clause in sentence.wanted]
+    return _minutes(scope) - _named(sentence)
 
 
 def _minutes(clauses: list[Clause]) -> set[int]:

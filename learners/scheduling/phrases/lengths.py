@@ -1,5 +1,8 @@
 """How long: "45 min", "1.5h", "1h30", "an hour and a half"."""
 
+import re
+
+from .dates import MONTH
 from .scanner import NUMBER, Scanner, attempt, number
 
 HOURS = r"h|hrs?|hours?"
@@ -9,8 +12,6 @@ _PARTS = {"1/2": 30, "1/4": 15, "3/4": 45}
 
 
 def _amount(text: str) -> float:
-    if text in ("a", "an"):
-        return 1
     return float(text.replace(",", ".")) if "." in text or "," in text else number(text)
 
 
@@ -40,16 +41,13 @@ def length(s: Scanner) -> int | None:
         return 60 * int(m[1]) + int(m[2]) if m[3] or not _is_clock(s, m[1], start) else None
     if m := s.take(r"(\d):([0-5]\d) ?(?:hrs?|hours?)"):
         return 60 * int(m[1]) + int(m[2])
-    if m := s.take(rf"(?:({_AMOUNT})[- ]?|(an) )({HOURS})|hour(?: and a half)?(?=[- ]|$)"):
-        if m[3] is None:
-            return 90 if "half" in m[0] else 60
-        if (
-            (m[3] == "h" and _is_clock(s, m[1] or "", start))
-            or len(m[1] or "") == 4
-            and m[1].isdecimal()
-        ):
-            return None
-        return round(60 * _amount(m[1] or m[2])) + _extra_minutes(s)
+    if s.take(r"(?:an )?hour[- ]and[- ]a[- ]half"):
+        return 90
+    if s.take("(?:an )?hour"):
+        return 60 + _extra_minutes(s)
+    if m := s.take(rf"(?!\d{{4}})({_AMOUNT})[- ]?({HOURS})"):  # "1400 hrs" is a time of day
+        clock = m[2] == "h" and _is_clock(s, m[1], start)
+        return None if clock else round(60 * _amount(m[1])) + _extra_minutes(s)
     return None
 
 
@@ -57,7 +55,8 @@ def _extra_minutes(s: Scanner) -> int:
     if m := s.take(r"and (?:a )?(half|quarter)"):
         return 30 if m[1] == "half" else 15
     if m := s.take(
-        rf"(?:and )?({NUMBER}) ?(?:{MINUTES})|(?:and )?(15|20|30|45)(?= [a-z]|$)(?! (?:[ap]m|h|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))"
+        rf"(?:and )?({NUMBER}) ?(?:{MINUTES})|(?:and )?(15|20|30|45)(?= [a-z]"
+        rf"|$)(?! (?:[ap]m|h|{MONTH})\b)"
     ):
         return number(m[1] or m[2])
     return 0
@@ -65,6 +64,18 @@ def _extra_minutes(s: Scanner) -> int:
 
 def _is_clock(s: Scanner, hours: str, start: int) -> bool:
     """Much of Europe writes 14h and 9h30 for times of day."""
-    if s.purpose == "task" or not hours.isdecimal() or s.lower[:start].endswith(("for", "in")):
+    if (
+        s.purpose == "task"
+        or not hours.isdecimal()
+        or re.search(r"\b(for|in|within)$", s.lower[:start])
+    ):
         return False
+    if hours in ("7", "8"):
+        rest = s.since(start)[1:].strip("h ")
+        raise s.ask(
+            "Is that a time or a length?",
+            start,
+            f"at 0{hours}:{rest or '00'}",
+            f"for {s.since(start)}",
+        )
     return int(hours) > 8 or (hours.startswith("0") and int(hours) > 4)

@@ -1,5 +1,6 @@
 """Runs of days: "next week", "8-12 March", "before Friday", "the next 3 days", "mondays"."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
@@ -9,10 +10,12 @@ from .dates import COUNT, DAY, MONTH, NOT_A_TIME, NTH, WEEK, WEEKDAY, YEAR, comi
 from .scanner import Scanner, Unreadable, attempt
 
 _DAY = timedelta(days=1)
+_STRICT = ("before", "b4", "prior to", "earlier than", "<", "after", "past", "later than", ">")
 WEEKEND = frozenset({5, 6})
 _STAGE = (
     r"(?:(?:at|towards?|near|around|in) )?(?:the )?"
-    r"(?:(earl(?:y|ier)|start|beginning)|(mid(?:dle)?)|(late|later|end)|(first half)|(second half)|rest)"
+    r"(?:(earl(?:y|ier)|start|beginning)|(mid(?:dle)?)|(late|later|end)|(first half)"
+    r"|(second half)|rest)"
     r"(?: of| in| on in)?-?"
 )
 
@@ -52,7 +55,8 @@ def _week(s: Scanner) -> Days | None:
     if s.take("(?:the )?week after next(?: week)?"):
         return _week_of(s.today + 2 * WEEK)
     if m := s.take(
-        r"(?:the )?(this|the|next|nxt|coming|this coming|last) ?(?:week|wk)(?! of| \d\d?\b(?![:.]| ?[-a-z]))|(?<=or )next(?=$|,)"
+        r"(?:the )?(this|the|next|nxt|coming|this coming|last) ?(?:week|wk)(?! of"
+        r"| \d\d?\b(?![:.]| ?[-a-z]))|(?<=or )next(?=$|,)"
     ):
         if m[1] in ("this", "the"):
             return _week_of(s.today + 2 * _DAY * (s.today.weekday() == 6))
@@ -70,9 +74,9 @@ def _week(s: Scanner) -> Days | None:
     if m := s.take(rf"(?:the )?({NTH}) week (?:of|in)"):
         if not (first := dates.month(s)):
             return None
-        # As in ISO 8601, a week belongs to the month of its Thursday.
-        thursdays = [coming(3, first) + WEEK * n for n in range(5)]
-        return _week_of([day for day in thursdays if day.month == first.month][dates.nth(m[1])])
+        index = dates.nth(m[1])
+        first = first + WEEK * index if index >= 0 else dates.month_end(first) - 6 * _DAY
+        return Days(first, first + 6 * _DAY)
     if m := s.take(rf"in ({COUNT}) (weeks?|fortnight|months?)(?:'? time|'s time)?"):
         return _week_of(dates.shifted(s.today, dates.count(m[1]), m[2]))
     return None
@@ -82,7 +86,7 @@ def _week(s: Scanner) -> Days | None:
 def _whole(s: Scanner) -> Days | None:
     """A week or a month, or a stage of one."""
     if s.take("eow"):
-        return Days(*(monday_of(s.today + 2 * _DAY) + _DAY * n for n in (3, 4)))
+        return Days(coming(4, s.today) - _DAY, coming(4, s.today))
     stage = s.take(_STAGE)
     bare = s.take("(week|month)(?! of| after)") if stage else s.take("mid(week)")
     first = s.today.replace(day=1) if bare and bare[1] == "month" else None
@@ -135,10 +139,7 @@ def _weekdays(s: Scanner) -> Days | None:
                 both = (f"{d.isoformat()} to {d + _DAY}" for d in (saturday, saturday + WEEK))
                 raise s.ask("Which weekend?", start, *both)
         return Days(
-            saturday,
-            saturday + _DAY,
-            WEEKEND,
-            None if "t " in m[0][-12:] or "this" in m[0] else saturday,
+            saturday, saturday + _DAY, WEEKEND, saturday if m[1] in (None, "the ") else None
         )
     if s.take(r"(?:an? |any )?(?:week ?days?|work(?:ing)? ?days?)|during the week(?! of| after)"):
         return Days(weekdays=frozenset(range(5)))
@@ -188,16 +189,14 @@ def _range(s: Scanner) -> Days | None:
     since = _edge(s)
     if not s.take(link):
         return None
-    whole = None if (end := dates.single_day(s, begin)) else _whole(s)
-    if not (end := end or (whole and whole.last)):
+    end = dates.single_day(s, begin)
+    if not end and (whole := _whole(s)):
+        end = whole.last
+    if not end:
         return None
     until = _edge(s) if since else None
-    days = _ordered(s, begin, end, start)
-    return (
-        replace(days, opens=since.start, closes=until.end)
-        if since and until
-        else replace(days, opens=since.start if since else 0)
-    )
+    span = replace(_ordered(s, begin, end, start), opens=since.start if since else 0)
+    return replace(span, closes=until.end) if until else span
 
 
 def _ordered(s: Scanner, first: date, last: date, start: int) -> Days:
@@ -217,51 +216,38 @@ def _edge(s: Scanner) -> clocks.Hours | None:
 
 @attempt
 def _bound(s: Scanner) -> Days | None:
-    word = s.take(
-        rf"(on or before|due(?: by| on)?|{clocks.BEFORE})|on or after|{clocks.AFTER}|starting(?: on)?"
-    )
-    if not word:
+    start = s.at
+    before = s.take(rf"on or before|due(?: by| on)?|{clocks.BEFORE}")
+    if not before and not s.take(rf"on or after|{clocks.AFTER}|starting(?: on)?"):
         return None
-    strict = word[0].strip() in (
-        "before",
-        "b4",
-        "prior to",
-        "earlier than",
-        "after",
-        "past",
-        "later than",
-        "<",
-        ">",
-    )
-    edge = None
-    if word[0].strip() in ("by", "due", "due by", "no later than"):
-        edge = _edge(s) if not s.peek(rf"\d\S* ?(?:of )?(?:{MONTH})") else None
+    word = s.since(start).lower()
+    strict = word in _STRICT
+    # "By 3pm Friday" allows Thursday, where "before 3pm Friday" is about Friday alone.
+    deadline = word in ("by", "due", "due by", "no later than")
+    edge = _edge(s) if deadline and not s.peek(rf"\d\S* ?(?:of )?(?:{MONTH})") else None
     s.take("on")
-    floating = s.peek(rf"(?:{WEEKDAY})(?! (?:of )?(?:this|next) week)")
     begin = s.at
-    fixed = dates.fixed_day(s)
-    day = fixed or dates.single_day(s)
-    if (
-        not (days := Days(day, day) if day else _whole(s) or _weekdays(s))
-        or not days.first
-        or not days.last
-    ):
+    day = dates.single_day(s)
+    named = Days(day, day) if day else _whole(s) or _weekdays(s)
+    if not named or not named.first or not named.last:
         return None
-    pivot = day if floating and not fixed else None
+    first, last, typed = named.first, named.last, s.since(begin).lower()
+    pivot = day if re.fullmatch(rf"(?:{WEEKDAY})\.?", typed) else None
     edge = edge or (_edge(s) if day else None)
-    if day and pivot == s.today and strict and word[1] and not edge:
-        days = days.moved(WEEK)  # said on a Friday, "before Friday" is not about the past
-    assert days.first and days.last
-    if word[1]:
+    if not before:
+        s.take(r"on(?! \w)|onwards?")
         if edge:
-            closes = edge.start if strict and edge.name != "end of day" else edge.end
-            return Days(last=days.last, pivot=pivot, closes=closes)
-        at_its_end = "end" in s.lower[begin : s.at].split()
-        return Days(last=days.first - _DAY if strict and not at_its_end else days.last, pivot=pivot)
-    s.take("on(?:wards?)?(?! \\w)|onwards?")
+            return Days(first, pivot=pivot, opens=edge.end if strict else edge.start)
+        return Days(last + _DAY if strict else first, pivot=pivot)
     if edge:
-        return Days(first=days.first, pivot=pivot, opens=edge.end if strict else edge.start)
-    return Days(first=days.last + _DAY if strict else days.first, pivot=pivot)
+        closes = edge.start if strict and edge.name != "end of day" else edge.end
+        return Days(last=last, pivot=pivot, closes=closes)
+    if word == "by" and first > s.today and re.fullmatch(rf"next \w+|{MONTH}", typed) and not day:
+        raise s.ask("By its start or its end?", start, f"before {typed}", f"by the end of {typed}")
+    if not strict or "end" in typed.split():
+        return Days(last=last, pivot=pivot)
+    until = Days(last=first - _DAY, pivot=pivot)
+    return until.moved(WEEK) if pivot == s.today else until  # "before Friday", said on a Friday
 
 
 @attempt

@@ -8,7 +8,8 @@ from zoneinfo import ZoneInfo
 from ..intervals import Interval, WeeklyHours, at_minute, local_days
 from ..rules import DAY_MINUTES
 from ..wording import Wording
-from .clauses import Sentence, read_sentence
+from .clauses import Clause, Sentence, read_sentence
+from .clocks import Hours
 from .dates import WEEK
 from .lengths import length
 from .scanner import Scanner, Unreadable
@@ -79,7 +80,9 @@ def read_task(text: str, now: datetime, zone: tzinfo, hours: WeeklyHours) -> Tas
     sentence = read_sentence(s)
     title = title_from([*sentence.words, sentence.people])
     timed = sentence.wanted or sentence.unwanted
-    return TaskPhrase(title, sentence.minutes, _due(s, sentence, hours) if timed else None)
+    return TaskPhrase(
+        title, sentence.minutes, _due(s, sentence, hours, sentence.zone or zone) if timed else None
+    )
 
 
 def read_deadline(text: str, now: datetime, zone: tzinfo, hours: WeeklyHours) -> datetime:
@@ -92,37 +95,22 @@ def read_deadline(text: str, now: datetime, zone: tzinfo, hours: WeeklyHours) ->
     return due
 
 
-def _due(s: Scanner, sentence: Sentence, working: WeeklyHours) -> datetime:
-    clause = sentence.wanted[0] if sentence.wanted else None
-    if (
-        not clause
-        or sentence.unwanted
-        or max(map(len, (sentence.wanted, clause.days, clause.hours))) > 1
-    ):
+def _due(s: Scanner, sentence: Sentence, working: WeeklyHours, zone: tzinfo) -> datetime:
+    clause, *others = sentence.wanted or [Clause()]
+    if others or sentence.unwanted or len(clause.days) > 1 or len(clause.hours) > 1:
         raise Unreadable("A deadline is one day or one moment.")
     choice = framed([clause], clause.days[0]) if clause.days else []
-    hours = clause.hours[0] if clause.hours else None
-    if (choice and not any(days.last for days in choice)) or (
-        hours and hours.start and hours.end == DAY_MINUTES and not hours.name and not hours.exact
-    ):
+    hours = clause.hours[0] if clause.hours else Hours()
+    ends = [days.last for days in choice if days.last]
+    if (choice and not ends) or (hours.start and hours.soft and not hours.name):
         raise Unreadable("That says when to start; a deadline says when to finish.")
-    if all(days.first is None for days in choice):  # however far off
-        found = [min((days.last for days in choice if days.last), default=s.today)]
-    elif not (found := dates_of(choice, s.today, 1)):
+    found = [min(ends, default=s.today)]
+    if any(days.first for days in choice) and not (found := dates_of(choice, s.today, 1)):
         raise Unreadable("No day fits all of that.")
-    a_week = (
-        2 < len(found) <= 7
-        and found[-1].weekday() == 6
-        and found[0] != s.today
-        or len(found) == 7
-        and found[0].weekday() == 0
-    )
-    day = ([d for d in found if a_week and working.get(d.weekday()) and d >= s.today] or found)[-1]
-    minute = min(
-        [hours.end if hours else DAY_MINUTES, *(d.closes for d in choice if d.last == day)]
-    )
-    zone = sentence.zone or s.now.tzinfo
-    assert zone
+    if len(found) == 7:  # a week ends with its last working day
+        found = [day for day in found if working.get(day.weekday()) and day >= s.today] or found
+    day = found[-1]
+    minute = min([hours.end, *(days.closes for days in choice if days.last == day)])
     if at_minute(day, minute, zone) <= s.now and all(days.pivot for days in choice):
         day += WEEK if choice else timedelta(days=1)
     return at_minute(day, minute, zone)
@@ -146,7 +134,7 @@ def read_days(text: str, now: datetime, zone: tzinfo) -> Interval:
 
 def read_length(text: str) -> int:
     """The minutes in "45 min", "1.5h" or "an hour and a half"."""
-    s = Scanner(text, datetime.min, "task")  # noqa: DTZ901 - a length needs no clock
+    s = Scanner(text, purpose="task")
     if (minutes := length(s)) is None or not s.done:
         raise Unreadable(f"{text!r} is not a length; try “45 min” or “1.5h”.")
     return minutes

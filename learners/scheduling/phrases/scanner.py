@@ -4,11 +4,12 @@ import re
 import string
 import unicodedata
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache, wraps
 from typing import Concatenate, Literal, ParamSpec, TypeVar
 
 MAX_CHARACTERS = 500
+_ANY_MONDAY = datetime(2001, 1, 1, tzinfo=UTC)  # for lengths and weekly rules, which need no date
 
 _SMALL = "one two three four five six seven eight nine ten eleven twelve"
 _NUMBERS = {word: n for n, word in enumerate(_SMALL.split(), 1)} | {
@@ -55,7 +56,10 @@ class Scanner:
     """
 
     def __init__(
-        self, text: str, now: datetime, purpose: Literal["meeting", "ban", "task"] = "meeting"
+        self,
+        text: str,
+        now: datetime = _ANY_MONDAY,
+        purpose: Literal["meeting", "ban", "task"] = "meeting",
     ) -> None:
         if len(text) > MAX_CHARACTERS:
             raise Unreadable(f"That is over {MAX_CHARACTERS} characters long.")

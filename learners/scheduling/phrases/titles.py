@@ -11,18 +11,18 @@ from .scanner import SMALL, Scanner, Unreadable
 IDIOM = (
     r"(?:1|one)[- ]?(?::|on|to)[- ]?(?:1|one)s?|1-(?:2-)?1|(?:kick|sign|hand)[- ]off|all[- ]hands"
     r"|(?:first|second|third|1st|2nd|3rd|final) (?:interview|round|draft|floor|meeting|session)"
-    r"|(?:room|sprint|phase|version|floor|chapter|round|team|level|step|part) #?\d+(?![-:.]| ?(?:[ap]m|m|h|min|hour|to))|#\d+"
+    r"|(?:room|sprint|phase|version|floor|chapter|round|team|level|step|part) #?\d+(?![-:.]"
+    r"| ?(?:[ap]m|m|h|min|hour|to))|#\d+"
     r"|next steps|(?:year|month)[- ]end(?= [a-z]+)(?= review| close| report)|q ?& ?a|r ?& ?d"
 )
-_FILLER = frozenset(
-    "a an the some any me us my i i'd i'm we we'd you it is are be am can could would will shall "
-    "should let's lets let please pls thanks thank hi hey ok okay find suggest schedule book set "
-    "up get give show need needs want like to for of on in at about re regarding called titled "
-    "and or but with w time times slot slots sometime anytime somewhere whenever when what what's how "
-    "free available open do does have has there maybe perhaps preferably ideally possibly if "
-    "possible either just only also long around roughly approx arrange organise organize make "
-    "add put new something works work's good fine best meet look looking may say then lasting "
-    "due from by both".split()
+_FILLER = (
+    r"an?|the|some|any|me|us|my|i|i'd|i'm|we|we'd|you|it|is|are|be|am|can|could|would|will|shall"
+    r"|should|let'?s|let|please|pls|thanks?|hi|hey|ok|okay|find|suggest|schedule|book|set|up|get"
+    r"|give|show|needs?|want|like|to|for|of|on|in|at|about|re|regarding|called|titled|and|or|with"
+    r"|w|times?|slots?|somewhere|when|what|what's|how|free|available|open|do|does|have|has|there"
+    r"|maybe|perhaps|preferably|ideally|possibly|if|possible|rather|either|just|only|also|long"
+    r"|around|roughly|approx|arrange|organi[sz]e|make|add|put|new|something|works|good|fine|best"
+    r"|meet|look|looking|may|say|then|lasting|due|from|by|both|failing|otherwise|nor|\W*"
 )
 _GENERIC = frozenset({"meeting", "appointment", "event", "work"})
 _REPEATING = r"every|each|recurring|repeating|repeats?|biweekly|fortnightly|alternate"
@@ -36,11 +36,13 @@ _ABOUT_TIME = (
     r"|thanksgiving|halloween|holiday|spring|summer|autumn|fall|winter|sunrise|sunset|dawn|dusk"
     r"|teatime|bedtime|eoy|eoq|\w+teenth|twelfth|eleventh|tenth|ninth|eighth|seventh|sixth|fifth"
     r"|fourth|third|first|twent\w+|thirt\w+|fifteen|forty|timezone|zone|outside|off|out)(?:'?s)?"
+    r"|demain|morgen|mañana|(?:lun|mar|mercre|jeu|vendre)di|(?:mon|diens|donners|frei)tag|mittwoch"
     r"|\w+n't|[^a-z]*\d.*|[<>+]"
 )
 _OFTEN_MISSPELT = [
     *(name.lower() for name in (*WEEKDAYS, *MONTHS) if len(name) > 4),
-    *"today tomorrow tonight morning afternoon evening before after between except minutes next weekend".split(),
+    *("today", "tomorrow", "tonight", "morning", "afternoon", "evening", "weekend", "minutes"),
+    *("before", "after", "between", "except", "next"),
 ]
 _NOT_MISSPELT = frozenset(
     {"expect", "expert", "excerpt", "event", "moving", "match", "arch", "marc", "mines"}
@@ -50,8 +52,10 @@ _NOT_MISSPELT = frozenset(
 def leftover(s: Scanner) -> str:
     """Take one word that no reader wanted. Refuses it if ignoring it could change the meaning."""
     start = s.at
-    named = s.follows(r"with(?: \w+ and)?|dr\.?|mrs?\.?|ms\.?")
-    if s.peek(r"(?:in|by|for) q[1-4]|(?:by|from) (?:then|the end|the time)"):
+    named = s.follows(r"with(?: \w+ and)?|w ?/|dr\.?|mrs?\.?|ms\.?")
+    if s.peek(
+        r"(?:in|by|for) q[1-4]|(?:by|from) (?:then|the end|the time)|(?:\w+'s|their|his|her) time"
+    ):
         raise _not_understood(s.text[start:].strip())
     if not (m := s.take(r"[\w']+(?:[-:./@][\w']+)*|\S")):
         s.at += 1
@@ -73,12 +77,16 @@ def leftover(s: Scanner) -> str:
         raise _not_understood(typed)
     if re.fullmatch(rf"(?:{WEEKDAY}|{MONTH}|at|after|before|today|tomorrow)\d.*", word):
         raise _not_understood(typed)
-    if len(word) > 2 and word not in _FILLER and word not in _NOT_MISSPELT:
+    if len(word) > 2 and not _is_filler(word) and word not in _NOT_MISSPELT:
         for meant in get_close_matches(
             word, _OFTEN_MISSPELT, 1, 0.8 if word[-3:] != "day" else 0.7
         ):
             raise s.ask(f"Is “{typed}” {meant}, or part of the title?", start, meant, f'"{typed}"')
     return typed
+
+
+def _is_filler(word: str) -> bool:
+    return bool(re.fullmatch(_FILLER, word.lower()))
 
 
 def _not_understood(words: str) -> Unreadable:
@@ -91,11 +99,7 @@ def title_from(runs: list[list[str]]) -> str | None:
     """Join runs of leftover words, without the filler at their edges. Quoted words all stay."""
     kept: list[str] = []
     for run in runs:
-        real = [
-            i
-            for i, word in enumerate(run)
-            if word.lower() not in _FILLER and (word[:1] == '"' or any(map(str.isalnum, word)))
-        ]
+        real = [i for i, word in enumerate(run) if not _is_filler(word)]
         if real:
             opens = real[0] - (real[0] > 0 and run[real[0] - 1].lower() in ("with", "w"))
             closes = real[-1] + (run[real[-1] + 1 : real[-1] + 2] in (["time"], ["up"]))

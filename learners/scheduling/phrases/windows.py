@@ -1,16 +1,16 @@
 """From the days and hours that a sentence names to spans of real time, and their echo."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from ..intervals import (
     Interval,
     WeeklyHours,
     at_minute,
+    days_of,
     intersect,
     lasting,
-    local_days,
     merge,
     subtract,
     weekly_spans,
@@ -242,18 +242,11 @@ class Resolver:
         raise self.s.ask(f"The clocks go back, so {when} comes twice. Which?", start, *offsets)
 
     def _ruled_out(self, clause: Clause, spans: Sequence[Interval]) -> list[Interval]:
-        if not spans:
-            return []
-        first = min(span.start for span in spans).astimezone(self.zone).date()
-        last = max(span.end for span in spans).astimezone(self.zone).date()
+        every = sorted({day for span in spans for day in days_of(span, self.zone)})
         out: list[Interval] = []
         for choice in clause.days or [[]]:
-            choice = [*map(_every_week, choice), Days(first, last)]
-            found = (
-                dates_of(choice, first, 0)
-                if (last - first).days < MAX_DAYS
-                else dates_of([Days(first, last)], first, 0)
-            )
+            choice = [*map(_every_week, choice)]
+            found = [day for day in every if all(day in days for days in choice)]
             within = [
                 Interval(
                     at_minute(day, h.start, self.zone),

@@ -102,9 +102,10 @@ def zone(s: Scanner, after_clock: bool) -> tzinfo | None:
         abbreviation = name in _ZONES and re.fullmatch("utc|[a-z]{2,3}t", name)
         if (marked or after_clock or abbreviation) and (found := _place(name)):
             return found
-        if after_clock and (marked or re.fullmatch("[A-Z]{2,3}T", s.since(begin))):
-            if count == 1 or s.since(begin)[0].isupper():
-                raise Unreadable(
-                    f"I do not know the time zone “{s.since(begin)}”; name a big city."
-                )
+        typed = s.since(begin)
+        looks_like_one = re.fullmatch("[A-Z]{2,3}T", typed) or (
+            marked and (count == 1 or typed[0].isupper())
+        )
+        if after_clock and looks_like_one:
+            raise Unreadable(f"I do not know the time zone “{typed}”; name a big city.")
     return None
