@@ -13,6 +13,8 @@ from .fvalues import FValue
 from .lookahead import Lookahead
 from .model import Action, Criterion, MaxProbability, MaxReward, Model, StateCodes
 from .policy import Policy
+from .ppddl.reader import Reading, parse_ppddl, read_ppddl
+from .ppddl.syntax import PPDDLError
 from .ppddl.writer import write_action, write_ppddl
 from .representations import (
     BayesianNetwork,
@@ -46,8 +48,10 @@ __all__ = [
     "MaxReward",
     "Model",
     "Outcome",
+    "PPDDLError",
     "PlanningError",
     "Policy",
+    "Reading",
     "Reward",
     "Split",
     "StateCodes",
@@ -65,6 +69,8 @@ __all__ = [
     "model_from_json",
     "model_to_json",
     "negate",
+    "parse_ppddl",
+    "read_ppddl",
     "solve",
     "successors",
     "term",

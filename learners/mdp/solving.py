@@ -1,48 +1,161 @@
-"""Choosing an engine and solving."""
+"""Choosing an engine, and solving."""
 
+from __future__ import annotations
+
+import typing
 from dataclasses import replace
+
+import numpy as np
 
 from . import dense, iteration
 from .budget import Budget
-from .effects import only
+from .effects import Effect, children, most_outcomes, only
+from .errors import PlanningError, TooLarge
 from .formulas import Literal
-from .model import Criterion, MaxProbability, Model, StateCodes
+from .iteration import Backups, Result
+from .model import Criterion, MaxProbability, MaxReward, Model, StateCodes
 from .policy import Policy
+from .rbab import MAX_VARIABLES, Floats
+from .reachable.goal_probability import STATE_BYTES, goal_probability
+from .reachable.graph import Graph, GraphBackups
+
+Engine = typing.Literal["rbab", "reachable"]
+
+# Up to so many variables, a policy covers every state unless asked otherwise.
+WHOLE_VARIABLES = 12
+# With more outcomes to an action than this, listing them costs more than backing up by rules.
+MANY_OUTCOMES = 64
 
 
 def solve(
-    model: Model, criterion: Criterion, budget: Budget | None = None, *, start: Policy | None = None
+    model: Model,
+    criterion: Criterion,
+    budget: Budget | None = None,
+    *,
+    whole: bool | None = None,
+    start: Policy | None = None,
+    engine: Engine | None = None,
 ) -> Policy:
-    model.check()
+    """An optimal policy, or `TooLarge` if finding one would pass the budget's memory.
+
+    A `whole` policy covers every state, not only those that can be reached from the initial one.
+    `start`, the policy of an earlier version of the model, shortens discounted iteration.
+    """
     budget = budget or Budget()
-    if isinstance(criterion, MaxProbability):
-        actions = [replace(a, effect=only(Literal, a.effect)) for a in model.actions]
-        model = replace(
-            model, actions=actions, goal_reward=0.0 if criterion.horizon is None else 1.0
-        )
-    backups = dense.DenseBackups(model, budget, iteration.VECTORS)
-    if criterion.horizon is not None:
-        result = iteration.finite_horizon(
-            backups, getattr(criterion, "discount", 1.0), criterion.horizon, budget
-        )
-    elif isinstance(criterion, MaxProbability):
+    whole = len(model.variables) <= WHOLE_VARIABLES if whole is None else whole
+    refusals = []
+    for name in [engine] if engine else _engines(model, criterion, whole):
+        try:
+            if name == "rbab":
+                return _by_rules(model, criterion, budget, start)
+            return _by_graph(model, criterion, budget, start, whole)
+        except TooLarge as refusal:
+            refusals.append(refusal.with_traceback(None))  # Its frames hold the arrays.
+        except MemoryError:
+            raise PlanningError(
+                "the computer ran out of memory below the planner's limit"
+            ) from None
+    raise refusals[0]
+
+
+def _engines(model: Model, criterion: Criterion, whole: bool) -> list[Engine]:
+    """The engines to try, the likelier to be quick first."""
+    count = len(model.variables)
+    if len(model.actions) <= 1000:
+        outcomes = [most_outcomes(action.effect) for action in model.actions]
+        nodes = sum(_nodes(action.effect) for action in model.actions)
+        if count > MAX_VARIABLES:
+            return ["reachable"]
+        if max(outcomes, default=0) > max(MANY_OUTCOMES, nodes / max(1, len(outcomes))):
+            return ["rbab", "reachable"]
+        # A rule costs a numpy call or two; a listed outcome costs a tenth of that.
+        if whole and isinstance(criterion, MaxReward) and 10 * nodes < 2**count * len(outcomes):
+            return ["rbab", "reachable"]
+    return ["reachable", "rbab"] if count <= MAX_VARIABLES else ["reachable"]
+
+
+def _nodes(effect: Effect) -> int:
+    return 1 + sum(map(_nodes, children(effect)))
+
+
+def _by_rules(model: Model, criterion: Criterion, budget: Budget, start: Policy | None) -> Policy:
+    model.check()
+    reaching = isinstance(criterion, MaxProbability)
+    if reaching:
+        actions = [replace(action, effect=only(Literal, action.effect)) for action in model.actions]
+        model = replace(model, actions=actions, goal_reward=float(criterion.horizon is not None))
+    backups = dense.DenseBackups(model, budget, _vectors(criterion))
+    if reaching and criterion.horizon is None:
         result = dense.goal_probability(backups, budget)
     else:
-        result = iteration.discounted(
-            backups, criterion.discount, budget, start.values if start else None
-        )
-    if isinstance(criterion, MaxProbability):
+        result = _iterate(backups, criterion, budget, _guess(model, start))
+    if reaching:
         result.values[backups.goal] = 1
     codes = StateCodes(model.variables)
-    value = sum(p * float(result.values[codes.encode(s)]) for s, p in model.initial_states.items())
-    names = tuple(a.name for a in model.actions)
+    places = [codes.encode(state) for state in model.initial_states]
+    return _policy(model, criterion, "rbab", result, places)
+
+
+def _by_graph(
+    model: Model, criterion: Criterion, budget: Budget, start: Policy | None, whole: bool
+) -> Policy:
+    reaching, count = isinstance(criterion, MaxProbability), len(model.variables)
+    unbounded = reaching and criterion.horizon is None
+    state_bytes = STATE_BYTES if unbounded else 8 * _vectors(criterion)
+    if whole:
+        budget.reserve((state_bytes + 200) * 2.0 ** min(count, 99), f"there are 2^{count} states")
+    try:
+        initial = list(map(StateCodes(model.variables).encode, model.initial_states))
+        graph = Graph(
+            model, range(2**count) if whole else initial, not reaching, budget, state_bytes
+        )
+    except KeyError:
+        model.check()  # Only now, as checking takes as long as compiling.
+        raise
+    if unbounded:
+        result = goal_probability(graph, budget)
+    else:
+        backups = GraphBackups(graph, 1.0 if reaching else model.goal_reward)
+        result = _iterate(backups, criterion, budget, _guess(model, start) if whole else None)
+    if reaching:
+        result.values[graph.goal] = 1
+    if whole:
+        return _policy(model, criterion, "reachable", result, initial)
+    policy = _policy(model, criterion, "reachable", result, list(range(len(initial))))
+    return replace(policy, states=graph.states.reshape(graph.size, -1))
+
+
+def _vectors(criterion: Criterion) -> int:
+    return iteration.VECTORS if criterion.horizon is None else 4 + criterion.horizon // 2
+
+
+def _guess(model: Model, start: Policy | None) -> Floats | None:
+    if start and start.states is None and tuple(start.variables) == model.variables:
+        return start.values
+    return None
+
+
+def _iterate(
+    backups: Backups, criterion: Criterion, budget: Budget, guess: Floats | None
+) -> Result:
+    discount = criterion.discount if isinstance(criterion, MaxReward) else 1.0
+    if criterion.horizon is None:
+        return iteration.discounted(backups, discount, budget, guess)
+    return iteration.finite_horizon(backups, discount, criterion.horizon, budget)
+
+
+def _policy(
+    model: Model, criterion: Criterion, engine: Engine, result: Result, initial: list[int]
+) -> Policy:
+    value = float(np.dot(list(model.initial_states.values()), result.values[initial]))
+    names = tuple(action.name for action in model.actions)
     return Policy(
         model.variables,
         names,
         criterion,
         value,
         result.error,
-        "rbab",
+        engine,
         result.values,
         result.choices,
         None,

@@ -1,0 +1,145 @@
+"""The graph of reachable states, in compressed rows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..budget import Budget
+from ..iteration import Integers
+from ..model import Model
+from ..policy import pack
+from ..rbab import Floats
+from . import machine
+from .program import Program
+from .runner import Runner
+
+_Scalar = TypeVar("_Scalar", bound=np.generic)
+
+FIRST_ROOM = 1024
+MAX_ROOM = 2**31 - 1
+
+
+class Graph:
+    """State s has the choices from first_choice[s], and choice c the branches from first_branch[c].
+
+    The seeds are the first states. Goals are not expanded. `state_bytes` is what the solver will
+    need for each state, which counts against the memory limit as the graph grows.
+    """
+
+    def __init__(
+        self, model: Model, seeds: Sequence[int], rewards: bool, budget: Budget, state_bytes: int
+    ) -> None:
+        program = Program(model, rewards)
+        width = program.width
+        self.run = Runner()
+        self._budget, self._rewards, self._width = budget, rewards, width
+        # A state's words, table slots and rows; then a choice's and a branch's, the solver's too.
+        self._costs = (8 * width + 17 + state_bytes, 48 if rewards else 14, 28 if rewards else 16)
+        self._counts = counts = np.array([0, len(seeds), 0, 0, 0])
+        self.states = pack(seeds, width).reshape(-1)
+        self.goal = np.empty(0, dtype=np.bool_)
+        self.first_choice = np.zeros(1, dtype=np.int32)
+        self.action = self.first_branch = self.target = self._table = np.empty(0, dtype=np.int32)
+        self.reward = self.probability = np.empty(0)
+        frames = program.depth + 2
+        stack = np.empty(2 * width * frames, np.int64), np.empty(frames, np.int64), np.empty(frames)
+        while counts[0] < counts[1]:
+            self._make_room()
+            fuel = self.run.slice
+            self.run.spend(
+                fuel
+                - self.run(
+                    machine.expand,
+                    *(program.code, program.numbers, program.entry, width),
+                    *(self.states, self._table, self.goal, self.first_choice),
+                    *(self.action, self.reward, self.first_branch, self.target, self.probability),
+                    *(*stack, counts, fuel),
+                )
+            )
+            # Each waiting state will take about as long as those before it.
+            self.run.foresee(int(counts[1] - counts[0]) / max(1, int(counts[0])))
+            budget.progress(f"Found {counts[1]:,} states, {counts[1] - counts[0]:,} to explore")
+        self._check_memory()
+        _, self.size, choices, branches, _ = counts.tolist()
+        del self._table
+        self.first_branch[choices] = branches
+        self.states, self.goal = self.states[: self.size * width], self.goal[: self.size]
+        self.first_choice = self.first_choice[: self.size + 1]
+        self.first_branch = self.first_branch[: choices + 1]
+        self.action, self.reward = self.action[:choices], self.reward[:choices]
+        self.target, self.probability = self.target[:branches], self.probability[:branches]
+
+    def _check_memory(self) -> None:
+        done, found, choices, branches, wanted = self._counts.tolist()
+        # The states that wait are taken to have as many choices as those explored.
+        scale = found / done if done > FIRST_ROOM else 1
+        sizes = (found, choices * scale, max(branches * scale, wanted))
+        needed = sum(cost * size for cost, size in zip(self._costs, sizes, strict=True))
+        if max(sizes) > MAX_ROOM / 4:
+            needed = max(needed, self._budget.memory + 1)
+        amount = "at least " if done < found else ""
+        self._budget.reserve(
+            needed, f"there are {amount}{found:,} states and {sizes[2]:,.0f} transitions"
+        )
+
+    def _make_room(self) -> None:
+        """Pages that are never written cost nothing, so room is made well ahead."""
+        self._check_memory()
+        done, found, choices, branches, wanted = self._counts.tolist()
+        if found + 1 >= len(self.goal):
+            slots = 1 << (_ahead(found) * 3 // 2).bit_length()
+            self._table = np.zeros(slots, dtype=np.int32)
+            self.states = _grown(self.states, found * self._width, slots // 2 * self._width)
+            self.goal = _grown(self.goal, done, slots // 2)
+            self.first_choice = _grown(self.first_choice, done + 1, slots // 2)
+            self.run(machine.enter, self.states, self._table, self._width, found)
+        if wanted >= len(self.target):
+            room = _ahead(wanted)
+            self.target = _grown(self.target, branches, room)
+            self.probability = _grown(self.probability, branches, room)
+            self.action = _grown(self.action, choices, room)
+            self.first_branch = _grown(self.first_branch, choices, room)
+            self.reward = _grown(self.reward, choices, room) if self._rewards else self.reward
+
+
+def _ahead(count: int) -> int:
+    return max(FIRST_ROOM, count * (4 if count < 2**21 else 2))
+
+
+def _grown(array: NDArray[_Scalar], used: int, room: int) -> NDArray[_Scalar]:
+    larger = np.empty(room, dtype=array.dtype)
+    larger[:used] = array[:used]
+    return larger
+
+
+class GraphBackups:
+    """Bellman backups on a graph, for the reward criteria."""
+
+    def __init__(self, graph: Graph, goal_reward: float) -> None:
+        self._graph = graph
+        options = np.diff(graph.first_choice)
+        self.terminal: NDArray[np.bool_] = options == 0
+        self._live = np.flatnonzero(options)
+        self._options = options[self._live]
+        self._first_choice = graph.first_choice[self._live].astype(np.intp)
+        self._first_branch = graph.first_branch[:-1].astype(np.intp)
+        self._target = graph.target.astype(np.intp)
+        self._goal_rewards = goal_reward * graph.goal
+
+    def sweep(self, values: Floats, discount: float, choices: Integers | None = None) -> Floats:
+        graph, best = self._graph, np.zeros(len(values))
+        weighted = (discount * values + self._goal_rewards)[self._target]
+        weighted *= graph.probability
+        q = np.add.reduceat(weighted, self._first_branch)
+        if len(graph.reward):
+            q += graph.reward
+        best[self._live] = tops = np.maximum.reduceat(q, self._first_choice)
+        if choices is not None:
+            tied = np.where(q == tops.repeat(self._options), graph.action, MAX_ROOM)
+            choices[:] = -1
+            choices[self._live] = np.minimum.reduceat(tied, self._first_choice)
+        return best
