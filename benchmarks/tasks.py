@@ -12,8 +12,9 @@ from statistics import mean, median
 from time import process_time
 
 from paribus.learners.scheduling.conflicts import cheapest_ways_out, minimal_conflict
-from paribus.learners.scheduling.obligations import Appointment, Case, Request, Setting, Undecided
+from paribus.learners.scheduling.obligations import Appointment, Case, Request, Setting
 from paribus.learners.scheduling.tasks.capacity import earliest_deadline_first
+from paribus.learners.scheduling.tasks.fitting import Undecided
 from paribus.learners.scheduling.tasks.model import (
     Budget,
     Task,

@@ -11,7 +11,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ..linear import QUICK_SEARCH, Program
-from .obligations import Case, Obligation, Obstacle, Undecided
+from .obligations import Case, Obligation, Obstacle
+from .tasks.fitting import Undecided
 from .tasks.model import Budget
 
 

@@ -13,8 +13,8 @@ from typing import Literal
 from .intervals import Interval, WeeklyHours, subtract, weekly_spans
 from .rules import Buffer, DailyCap, FirmRule, Never
 from .tasks.capacity import FreeMinutes, tight_windows
-from .tasks.fitting import least_loss
-from .tasks.model import Budget, Span, Task, covering, placeable, unplaced, without
+from .tasks.fitting import unfit
+from .tasks.model import Budget, Span, Task, covering, placeable, without
 from .travel import USUAL_PLACE, Travel
 
 
@@ -57,10 +57,6 @@ class Obstacle:
     missing: int = 1  # for a deadline, minutes
     relief: Mapping[Obligation, int] = field(default_factory=dict)
     tasks: tuple[Task, ...] = ()  # those that lack the minutes
-
-
-class Undecided(Exception):
-    """The solver's time ran out, so the answer is not known."""
 
 
 @dataclass(frozen=True)
@@ -168,13 +164,10 @@ class Case:
             relief: dict[Obligation, int] = {task: task.minutes for task in inside}
             relief |= self._time_taken(held, start, end)
             return Obstacle("deadline", tuple(relief), None, -slack, relief, inside)
-        work = placeable(tasks)
-        fit = least_loss(work, free, budget.at_most(budget.left / 2))
-        if fit.fits is None:
-            raise Undecided
-        if fit.fits:
+        if (found := unfit(placeable(tasks), free, budget)) is None:
             return None
-        short = {task.key: task.minutes for task in unplaced(work, fit.blocks)}
+        keys, short = found
+        tasks = [task for task in tasks if task.key in keys]
         start, end = min(task.earliest for task in tasks), max(task.due for task in tasks)
         members = (*tasks, *self._time_taken(held, start, end))
         lacking = tuple(task for task in tasks if task.key in short)

@@ -2,15 +2,20 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from math import ceil, inf
 from typing import NamedTuple
 
 from .capacity import earliest_deadline_first, loss_bound, rationed
 from .layout import lay_out
-from .model import Block, Budget, Span, Task, loss
+from .model import Block, Budget, Span, Task, loss, unplaced
 from .program import Sharing, stretches_for
 
 # Past this many (task, stretch) pairs, HiGHS would spend its time limit and find nothing.
 LARGEST_PROGRAM = 20_000
+
+
+class Undecided(Exception):
+    """The solver's time ran out, so the answer is not known."""
 
 
 class Fit(NamedTuple):
@@ -36,12 +41,25 @@ def pairs(tasks: Sequence[Task], free: Sequence[Span]) -> int:
     )
 
 
-def least_loss(tasks: Sequence[Task], free: Sequence[Span], budget: Budget) -> Fit:
-    """A placement that loses the least, at any price. The solver is the last resort."""
+def least_loss(
+    tasks: Sequence[Task],
+    free: Sequence[Span],
+    budget: Budget,
+    *,
+    search: bool = True,
+    all_or_nothing: bool = False,
+) -> Fit:
+    """A placement that loses the least, at any price.
+
+    A greedy pass comes first, then the rounded relaxation, then (if `search`) branch and bound.
+    With `all_or_nothing`, a proof that some work is lost ends the search.
+    """
     blocks = earliest_deadline_first(tasks, free)
     if not loss(tasks, blocks):
         return Fit(blocks, 0, 0)
     bound = loss_bound(tasks, free)
+    if bound and all_or_nothing:
+        return Fit(blocks, loss(tasks, blocks), bound)
     if bound:
         fairer = earliest_deadline_first(rationed(tasks, free), free)
         blocks = min(fairer, blocks, key=lambda some: loss(tasks, some))
@@ -50,11 +68,44 @@ def least_loss(tasks: Sequence[Task], free: Sequence[Span], budget: Budget) -> F
         return greedy
 
     stretches = stretches_for(tasks, free)
-    sharing = Sharing(tasks)
-    for stretch in stretches:
-        sharing.offer(stretch)
-    sharing.close(cost_of_loss=1)
-    shares, optimal = sharing.solve(0.9, budget, budget)  # losses are whole numbers
-    blocks = min(blocks, lay_out(shares or ()), key=lambda some: loss(tasks, some))
-    lost = loss(tasks, blocks)
-    return Fit(blocks, lost, lost if optimal and len(stretches) == len(free) else bound)
+    uncut = len(stretches) == len(free)
+    # Asking first for a complete placement is quicker, and often proves that there is none.
+    for whole in (False,) if bound else (True, False):
+        sharing = Sharing(tasks, whole)
+        for stretch in stretches:
+            sharing.offer(stretch)
+        sharing.close(cost_of_loss=1)
+        shares, _, least = sharing.solve(
+            0.9, budget, budget if search and whole == all_or_nothing else Budget(0)
+        )
+        blocks = min(blocks, lay_out(shares), key=lambda some: loss(tasks, some))
+        if uncut:
+            bound = max(bound, ceil(min(least, 1 if whole else inf) - 0.01))
+        if loss(tasks, blocks) <= bound or all_or_nothing or not search:
+            break
+    return Fit(blocks, loss(tasks, blocks), bound)
+
+
+def unfit(
+    tasks: Sequence[Task], free: Sequence[Span], budget: Budget
+) -> tuple[set[str], dict[str, int]] | None:
+    """Tasks that cannot all fit, and what a best effort leaves of them; None if all fit.
+
+    Small groups around the work that the greedy pass leaves are tried first, since they
+    are the usual cause and the quickest to refute. May raise `Undecided`.
+    """
+    short = unplaced(tasks, earliest_deadline_first(tasks, free))
+    if not short:
+        return None
+    groups = [[task for task in tasks if task.key == each.key] for each in short[:3]]
+    for each in short[:3]:
+        inside = [t for t in tasks if each.earliest <= t.earliest and t.due <= each.due]
+        groups += [inside] if 1 < len(inside) < len(tasks) and inside not in groups else []
+    for group in [*groups, tasks]:
+        fit = least_loss(group, free, budget.at_most(budget.left / 2), all_or_nothing=True)
+        if fit.fits is False:
+            missing = {task.key: task.minutes for task in unplaced(group, fit.blocks)}
+            return {task.key for task in group}, missing
+    if fit.fits is None:
+        raise Undecided
+    return None

@@ -1,14 +1,16 @@
 """The fewest standing blocks to give up so that the rest of the work finds a place."""
 
+from collections import deque
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, islice
 
 from .capacity import earliest_deadline_first
-from .fitting import LARGEST_PROGRAM, Fit, least_loss, pairs
+from .fitting import Fit, least_loss, pairs
 from .model import Block, Budget, Span, Task, loss, overlap, unplaced, without
 from .program import Sharing, stretches_for
 
-_SINGLE_TRIES = 100
+_BEAM, _BRANCHES, _DEPTH = 6, 60, 8
+_PAIRS_SEARCHED = 400  # past this, the exact program does not finish within a second or two
 
 
 def around(
@@ -22,54 +24,90 @@ def fewest_moves(
     tasks: Sequence[Task],
     free: Sequence[Span],
     standing: Sequence[Block],
-    allowed_loss: int,
+    afresh: Fit,
     settled_until: int,
     budget: Budget,
-) -> tuple[list[Block], Fit, bool] | None:
+) -> tuple[list[Block], Fit, bool]:
     """The blocks to keep, a fit of the rest, and whether no more could be kept.
 
-    The caller knows that keeping them all loses too much. Among equally few moves, blocks
-    that start before `settled_until` are spared if they can be.
+    The caller knows that keeping them all loses more than `afresh`, which keeps none. Among
+    equally few moves, blocks that start before `settled_until` are spared.
     """
-    order = _most_promising_first(tasks, standing, settled_until)
-    for block in order[:_SINGLE_TRIES]:
-        kept = [other for other in standing if other != block]
-        rest, room = around(tasks, free, kept)
-        blocks = earliest_deadline_first(rest, room)
-        if (lost := loss(rest, blocks)) <= allowed_loss and block.start >= settled_until:
-            return kept, Fit(blocks, lost, lost), True
 
-    search = budget.at_most(budget.left / 2)
+    def spared(blocks: Sequence[Block]) -> tuple[int, int]:
+        return len(blocks), sum(block.start < settled_until for block in blocks)
+
+    best = _chain(
+        tasks, free, standing, afresh.loss, settled_until, budget.at_most(budget.left / 3)
+    )
+    if best and spared(best[0]) == (len(standing) - 1, spared(standing)[1]):
+        return *best, True
+
+    search = budget.at_most(budget.left / (4 if best else 2))
     for exact in (False, True):
-        answer = _keep_most(tasks, free, standing, allowed_loss, settled_until, exact, search)
+        answer = _keep_most(tasks, free, standing, afresh.loss, settled_until, exact, search)
         if answer is None:
             break
         kept, optimal = answer
-        fit = least_loss(*around(tasks, free, kept), search.at_most(search.left / 2 + exact))
-        if fit.loss <= allowed_loss:
+        if best and spared(best[0]) >= spared(kept):
+            return *best, optimal
+        fit = least_loss(*around(tasks, free, kept), budget.at_most(budget.left / 4))
+        if fit.loss <= afresh.loss:
             return kept, fit, optimal
+    return *(best or _take_back(tasks, free, standing, afresh, budget)), False
 
-    count = 1
-    while count < len(order):
-        fit = least_loss(*around(tasks, free, order[count:]), budget.at_most(budget.left / 4))
-        if fit.loss <= allowed_loss:
-            return order[count:], fit, False
-        count *= 2
+
+def _chain(
+    tasks: Sequence[Task],
+    free: Sequence[Span],
+    standing: Sequence[Block],
+    allowed_loss: int,
+    settled_until: int,
+    budget: Budget,
+) -> tuple[list[Block], Fit] | None:
+    """Beam search: release a block in the way of unplaced work, then one in the way of that."""
+    due = {task.key: task.due for task in tasks}
+    order = sorted(standing, key=lambda block: (block.start < settled_until, -due[block.task]))
+    beam = [(frozenset[Block](), unplaced(tasks, standing))]
+    for _ in range(_DEPTH):
+        reached: dict[frozenset[Block], list[Task]] = {}
+        for released, short in beam:
+            wanted = {(task.earliest, task.due) for task in short}
+            in_the_way = (b for b in order if any(overlap(b.span, window) for window in wanted))
+            for block in islice((b for b in in_the_way if b not in released), _BRANCHES):
+                if not budget.left:
+                    return None
+                if (more := released | {block}) in reached:
+                    continue
+                kept = [other for other in standing if other not in more]
+                rest, room = around(tasks, free, kept)
+                blocks = earliest_deadline_first(rest, room)
+                if (lost := loss(rest, blocks)) <= allowed_loss:
+                    return kept, Fit(blocks, lost, 0)
+                reached[more] = unplaced(rest, blocks)
+        beam = sorted(reached.items(), key=lambda state: _difficulty(state[1]))[:_BEAM]
     return None
 
 
-def _most_promising_first(
-    tasks: Sequence[Task], standing: Sequence[Block], settled_until: int
-) -> list[Block]:
-    """Blocks in the way of unplaced work, whose own deadline is far, come first."""
-    due = {task.key: task.due for task in tasks}
-    wanted = {(task.earliest, task.due) for task in unplaced(tasks, standing)}
+def _difficulty(short: Sequence[Task]) -> float:
+    """Work is hard to place if it is long, needs long blocks and has a narrow window."""
+    return sum((t.minutes + t.shortest) / max(1, t.due - t.earliest) ** 0.5 for t in short)
 
-    def promise(block: Block) -> tuple[bool, bool, int, int]:
-        in_the_way = any(overlap(block.span, window) for window in wanted)
-        return in_the_way, block.start >= settled_until, due[block.task], block.start
 
-    return sorted(standing, key=promise, reverse=True)
+def _take_back(
+    tasks: Sequence[Task], free: Sequence[Span], standing: Sequence[Block], fit: Fit, budget: Budget
+) -> tuple[list[Block], Fit]:
+    """Starting from none, keep whichever runs of blocks do no harm, the earliest first."""
+    kept: list[Block] = []
+    runs = deque([sorted(standing)])
+    while runs and budget.left:
+        run = runs.popleft()
+        trial = least_loss(*around(tasks, free, kept + run), budget.at_most(0.1), search=False)
+        if trial.loss <= fit.loss:
+            kept, fit = kept + run, trial
+        elif len(run) > 1:
+            runs += run[: len(run) // 2], run[len(run) // 2 :]
+    return kept, fit
 
 
 def _keep_most(
@@ -86,7 +124,7 @@ def _keep_most(
     The kept blocks of a stretch cut it into gaps. Each possible gap has a variable, and the
     open ones form a path from the stretch's start, through the kept blocks, to its end.
     """
-    if not budget.left or 3 * pairs(tasks, free) > LARGEST_PROGRAM:
+    if not budget.left or pairs(tasks, free) > _PAIRS_SEARCHED:
         return None
     sharing = Sharing(tasks)
     program, keep, uncut = sharing.program, {}, True

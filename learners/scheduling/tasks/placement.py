@@ -27,7 +27,9 @@ from .moves import around, fewest_moves
 from .program import Price, Sharing, stretches_for, window_in
 
 DAY = 24 * 60
-_PAIRS_AT_ONCE = 2_500
+_PAIRS_AT_ONCE = 4_000
+_PAIRS_SEARCHED = 400  # past this, branch and bound gains nothing in under a second
+_BATCH = 8
 _COST_OF_LOSS = 10_000  # a minute: far above any price
 
 
@@ -70,21 +72,19 @@ def place(
     work, budget = placeable(tasks), Budget(seconds)
     kept = still_standing(work, free, previous)
     fit = least_loss(*around(work, free, kept), budget.at_most(seconds / 2 if kept else seconds))
-    least, fewest = fit.proved, True
+    least = fewest = fit.proved
     if kept and fit.loss:
         least = fit.loss <= loss_bound(work, free)
         if not least:
             afresh = least_loss(work, free, budget.at_most(budget.left / 2))
             least = afresh.proved
             if afresh.loss < fit.loss:
-                moves = fewest_moves(work, free, kept, afresh.loss, settled_until, budget)
-                fewest = fit.proved and moves is not None and moves[2]
-                kept, fit = moves[:2] if moves else ([], afresh)
+                kept, fit, exact = fewest_moves(work, free, kept, afresh, settled_until, budget)
+                fewest &= exact
 
     rest, room = around(work, free, kept)
-    new, cheapest = _cheapest(as_placed(rest, fit.blocks), room, price, polish_seconds, tolerance)
-    if new is None:
-        new = fit.blocks
+    rest = as_placed(rest, fit.blocks)
+    new, cheapest = _cheapest(rest, room, fit.blocks, price, polish_seconds, tolerance)
     blocks = sorted(kept + new)
     missing = {task.key: task.minutes for task in unplaced(work, blocks)}
     return Placement(blocks, missing, least, fewest, cheapest)
@@ -113,38 +113,44 @@ def still_standing(
 
 
 def _cheapest(
-    tasks: list[Task], free: list[Span], price: Price, seconds: float, tolerance: float
-) -> tuple[list[Block] | None, bool]:
-    """Cheap blocks for tasks that are known to fit; None if none were found in time.
+    tasks: list[Task],
+    free: list[Span],
+    blocks: list[Block],
+    price: Price,
+    seconds: float,
+    tolerance: float,
+) -> tuple[list[Block], bool]:
+    """Cheaper blocks for the same work, and whether they are proved the cheapest.
 
-    A large workload is taken in batches, by deadline, so that time grows with its size.
+    What is too large or too tight to place at once is placed in batches, each around the
+    blocks of the others, latest deadlines first. So time grows in step with the workload.
     """
+
+    def attempt(batch: list[Task], room: list[Span], budget: Budget) -> tuple[list[Block], bool]:
+        stretches = stretches_for(batch, room)
+        sharing = Sharing(batch, whole=True)
+        for stretch in stretches:
+            sharing.offer(stretch, partial(surcharge, now=free[0][0]), price)
+        sharing.close(_COST_OF_LOSS)
+        search = budget if len(tasks) == len(batch) and size <= _PAIRS_SEARCHED else Budget(0)
+        slack = tolerance * sum(task.minutes for task in batch)
+        shares, cost, bound = sharing.solve(slack, budget, search)
+        if loss(batch, new := lay_out(shares, price)):
+            return [], False
+        return new, cost <= bound + slack + 0.01 and len(stretches) == len(room)
+
     if not tasks:
         return [], True
-    batches: list[list[Task]] = [[]]
-    size = 0
-    for task in sorted(tasks, key=lambda task: task.due):
-        size += (its_size := pairs([task], free))
-        if size > _PAIRS_AT_ONCE and batches[-1]:
-            batches.append([])
-            size = its_size
-        batches[-1].append(task)
-
-    alone, cost = len(batches) == 1, partial(surcharge, now=free[0][0])
-    blocks: list[Block] = []
-    for batch in batches:
-        search = Budget(seconds if alone else 0)
-        stretches = stretches_for(batch, free)
-        sharing = Sharing(batch)
-        for stretch in stretches:
-            sharing.offer(stretch, cost, price)
-        sharing.close(_COST_OF_LOSS)
-        slack = tolerance * sum(task.minutes for task in batch)
-        shares, optimal = sharing.solve(slack, Budget(2 * seconds), search)
-        new = lay_out(shares or (), price)
-        if loss(batch, new):
-            return None, False
-        optimal &= alone and len(stretches) == len(free)
-        blocks += new
-        free = without(free, (block.span for block in new))
-    return blocks, optimal
+    if (size := pairs(tasks, free)) <= _PAIRS_AT_ONCE:
+        new, optimal = attempt(tasks, free, Budget(seconds))
+        if new:
+            return new, optimal
+    by_due = sorted(tasks, key=lambda task: task.due, reverse=True)
+    for first in range(0, len(by_due), _BATCH):
+        batch = by_due[first : first + _BATCH]
+        keys = {task.key for task in batch}
+        others = [block for block in blocks if block.task not in keys]
+        room = without(free, (block.span for block in others))
+        if new := attempt(batch, room, Budget(seconds / 4))[0]:
+            blocks = others + new
+    return blocks, False

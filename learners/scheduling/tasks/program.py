@@ -15,16 +15,22 @@ from typing import NamedTuple
 
 from ...linear import QUICK_SEARCH, Program, Solution
 from .model import Budget, Span, Task
+from .rounding import NOISE, Rounding, relax
 
 Price = Callable[[int], float]  # of the minute given; constant on each half-hour of UTC
 PRICE_STEP = 30
-_NOISE = 1e-4
 
 
 class Share(NamedTuple):
     task: Task
     stretch: Span
     minutes: int
+
+
+class Shared(NamedTuple):
+    shares: list[Share]
+    cost: float
+    bound: float  # no shares cost less
 
 
 def window_in(task: Task, stretch: Span) -> Span:
@@ -60,12 +66,20 @@ def price_runs(span: Span, price: Price) -> Iterable[tuple[int, float]]:
 class Sharing:
     """The program under construction. `supply[key]` sums to that task's minutes."""
 
-    def __init__(self, tasks: Sequence[Task]) -> None:
+    def __init__(self, tasks: Sequence[Task], whole: bool = False) -> None:
+        """`whole` says that only complete placements matter, which tightens the relaxation."""
         self.program = Program()
-        self.tasks = tasks
+        self._whole = whole
+        self.tasks = [
+            task._replace(shortest=task.minutes)
+            if whole and task.shortest < task.minutes < 2 * task.shortest
+            else task
+            for task in tasks
+        ]
         self.supply: dict[str, dict[int, float]] = {task.key: {} for task in tasks}
         self._shares: dict[int, tuple[Task, Span]] = {}
         self._switches: dict[int, int] = {}
+        self._lost: dict[int, float] = {}
 
     def offer(
         self,
@@ -79,6 +93,8 @@ class Sharing:
         for task in self.tasks:
             start, end = window_in(task, stretch)
             most = min(end - start, task.minutes)
+            if self._whole and most < task.minutes:
+                most = min(most, task.minutes - task.shortest)
             if most >= task.shortest:
                 share = self.program.variable(cost(task, stretch) if cost else 0, upper=most)
                 self._shares[share] = task, stretch
@@ -103,12 +119,11 @@ class Sharing:
 
     def close(self, cost_of_loss: float) -> dict[int, float]:
         """Finish the program. Returns the loss, as a weighted sum of variables."""
-        lost: dict[int, float] = {}
         for task in self.tasks:
             missing = self.program.variable(cost_of_loss * task.weight)
             self.program.equate(self.supply[task.key] | {missing: 1}, task.minutes)
-            lost[missing] = task.weight
-        return lost
+            self._lost[missing] = task.weight
+        return self._lost
 
     def enforce_shortest_blocks(self) -> None:
         for share, (task, _) in self._shares.items():
@@ -117,60 +132,23 @@ class Sharing:
                 self.program.require({share: 1, used: -task.shortest}, at_least=0)
                 self.program.require({share: 1, used: -self.program.upper[share]}, at_most=0)
 
-    def solve(
-        self, tolerance: float, rounding: Budget, search: Budget
-    ) -> tuple[list[Share] | None, bool]:
-        """The best shares found, and whether they cost within `tolerance` of the least."""
-        relaxed = self.program.minimise(seconds=rounding.left, options={"presolve": "off"})
-        if relaxed.status != "optimal":
-            return None, False
-        best = self._rounded(relaxed, rounding)
+    def solve(self, tolerance: float, rounding: Budget, search: Budget) -> Shared:
+        """Stops once within `tolerance` of the least cost."""
+        relaxed = relax(self.program, rounding)
+        if not relaxed.found:
+            return Shared([], inf, 0)
+        best = Rounding(self.program, self._shares, self._lost).run(relaxed, rounding)
         bound = relaxed.objective
-        if best.objective > bound + tolerance + _NOISE and search.left:
+        if best.objective > bound + tolerance + NOISE and search.left:
             searched = self._searched(best, tolerance, search)
             bound = max(bound, searched.bound)
             best = min(best, searched, key=lambda solution: solution.objective)
-        if not best.found:
-            return None, False
         shares = [
             Share(task, stretch, round(best.values[share]))
             for share, (task, stretch) in self._shares.items()
-            if best.values[share] > 0.5
+            if best.found and best.values[share] > 0.5
         ]
-        return shares, best.objective <= bound + tolerance + _NOISE
-
-    def _rounded(self, solution: Solution, budget: Budget) -> Solution:
-        """Close or fill the short shares, a few unrelated ones at a time."""
-        program = self.program
-        bounds = program.lower[:], program.upper[:]
-        while solution.status == "optimal":
-            short = [
-                (solution.values[share] / task.shortest, share, task, stretch)
-                for share, (task, stretch) in self._shares.items()
-                if _NOISE < solution.values[share] < task.shortest - _NOISE
-            ]
-            if not short:
-                break
-            touched: set[object] = set()
-            for fullness, share, task, stretch in sorted(short, key=lambda s: -abs(s[0] - 0.5)):
-                if touched.isdisjoint((task, stretch)):
-                    touched |= {task, stretch}
-                    if fullness >= 0.5 and self._has_room(task, stretch):
-                        program.lower[share] = task.shortest
-                    else:
-                        program.upper[share] = 0
-            solution = program.minimise(seconds=budget.left, options={"presolve": "off"})
-        program.lower, program.upper = bounds
-        return solution if solution.status == "optimal" else Solution("unknown")
-
-    def _has_room(self, task: Task, stretch: Span) -> bool:
-        """Whether one more block can be promised, beside those that were."""
-        lower = self.program.lower
-        of_task = sum(lower[share] for share in self.supply[task.key])
-        in_stretch = sum(
-            lower[s] for s, at in self._shares.items() if lower[s] and at[1] == stretch
-        )
-        return task.shortest <= min(task.minutes - of_task, stretch[1] - stretch[0] - in_stretch)
+        return Shared(shares, best.objective, bound)
 
     def _searched(self, known: Solution, tolerance: float, budget: Budget) -> Solution:
         program = self.program

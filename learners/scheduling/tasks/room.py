@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .capacity import FreeMinutes, Window, earliest_deadline_first, tight_windows, usable
 from .fitting import least_loss
-from .model import Block, Budget, Span, Task, as_placed, loss, placeable, unplaced, without
+from .model import Block, Budget, Span, Task, as_placed, loss, overlap, placeable, unplaced, without
 
 
 class Squeeze(NamedTuple):
@@ -54,7 +54,7 @@ class Room:
 
     def _replan(self, slot: Span, budget: Budget) -> Squeeze | None:
         tasks, free = list(self._tasks.values()), without(self._free, [slot])
-        fit = least_loss(tasks, free, budget.at_most(budget.left / 2))
+        fit = least_loss(tasks, free, budget.at_most(budget.left / 2), all_or_nothing=True)
         if fit.fits:
             self._plans.insert(0, _Plan(self._tasks, self._free, fit.blocks))
             del self._plans[4:-1]
@@ -72,6 +72,7 @@ class _Plan:
     ) -> None:
         self._tasks, self._free, self._blocks = tasks, free, sorted(blocks)
         self._ends = [block.end for block in self._blocks]
+        self._elsewhere: dict[tuple[int, int], list[Block]] = {}
         self._longest: dict[str, list[Span]] = {}
 
     @cached_property
@@ -84,13 +85,17 @@ class _Plan:
         while last < len(self._blocks) and self._blocks[last].start < slot[1]:
             last += 1
         hit = self._blocks[first:last]
-        if not hit:
+        known = self._elsewhere.get((first, last))
+        if not hit or (known and not any(overlap(slot, block.span) for block in known)):
             return True
         moved = as_placed([self._tasks[key] for key in {block.task for block in hit}], hit)
-        moved.sort()
+        moved.sort()  # a set's order changes from run to run
         spare = {span for task in moved for span in self._longest_idle(task)}
         room = without(sorted([*spare, *(block.span for block in hit)]), [slot])
-        return not loss(moved, earliest_deadline_first(moved, room))
+        if loss(moved, blocks := earliest_deadline_first(moved, room)):
+            return False
+        self._elsewhere[first, last] = blocks
+        return True
 
     def _longest_idle(self, task: Task) -> list[Span]:
         if task.key not in self._longest:

@@ -12,10 +12,10 @@ from paribus.learners.scheduling.obligations import (
     Case,
     Request,
     Setting,
-    Undecided,
     WorkingHours,
 )
 from paribus.learners.scheduling.rules import Buffer, DailyCap, Never
+from paribus.learners.scheduling.tasks.fitting import Undecided
 from paribus.learners.scheduling.tasks.model import Budget, Task, covering, interval_of, loss
 from paribus.learners.scheduling.travel import Travel
 

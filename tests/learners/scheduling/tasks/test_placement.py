@@ -129,7 +129,7 @@ def test_nothing_is_double_booked_off_the_grid(seed):
             free,
             price=lambda m, p=prices: p[m // 30 % 48],
             previous=blocks,
-            polish_seconds=0,
+            polish_seconds=0.1,
         ).blocks
         assert_valid(blocks, tasks, free)
 
