@@ -3,7 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, StringConstraints, model_validator
+from pydantic import ConfigDict, Field, SecretStr, StringConstraints, model_validator
+
+from .refusal import Refusal
+from .section import Section
 
 # Where the agenda files Paribus's own bookings and the invitations that were accepted.
 OWN_CALENDARS = ("paribus", "invitations")
@@ -11,12 +14,10 @@ OWN_CALENDARS = ("paribus", "invitations")
 CalendarName = Annotated[str, StringConstraints(pattern=r"^\w[\w .-]{0,59}$")]
 
 
-class CalendarSource(BaseModel):
+class CalendarSource(Section):
     """One table `[calendars.NAME]`."""
 
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", hide_input_in_errors=True, str_strip_whitespace=True
-    )
+    model_config = ConfigDict(hide_input_in_errors=True, str_strip_whitespace=True)
 
     source: SecretStr = Field(
         description="An .ics file, a folder of them, a feed's address or a CalDAV server's."
@@ -52,6 +53,12 @@ class CalendarSource(BaseModel):
     @property
     def poll_seconds(self) -> float:
         return 60 * (self.poll_minutes or {"local": 1, "caldav": 5, "feed": 15}[self.kind])
+
+
+def source_named(calendars: dict[str, CalendarSource], name: str) -> CalendarSource:
+    if name not in calendars:
+        raise Refusal(f"No calendar is named {name!r}. You have: {', '.join(calendars) or 'none'}.")
+    return calendars[name]
 
 
 def check_calendars(calendars: dict[str, CalendarSource]) -> dict[str, CalendarSource]:

@@ -5,11 +5,13 @@ import stat
 import subprocess
 from pathlib import Path
 
+from .refusal import Refusal
+
 KEYRING_SERVICE = "paribus"
 COMMAND_SECONDS = 60
 
 
-class SecretUnavailable(ValueError):
+class SecretUnavailable(Refusal):
     """The message names the cause and its remedy, never the secret."""
 
 

@@ -2,26 +2,25 @@
 
 import json
 import sqlite3
+from collections.abc import Iterable
 from datetime import datetime
-from typing import Any
 
-from ...daemon.connectors.calendars.model import Health, Problem, to_seconds
+from ...daemon.connectors.calendars.model import Health, to_seconds
 from ...learners.scheduling.wording import counted
 
 
 class CalendarHealth:
-    def __init__(self, db: sqlite3.Connection, settings: Any) -> None:
-        self._db, self._settings = db, settings
+    def __init__(self, db: sqlite3.Connection, names: Iterable[str]) -> None:
+        self._db, self._names = db, tuple(names)
         db.execute(
             "CREATE TABLE IF NOT EXISTS calendar_health "
             "(calendar TEXT PRIMARY KEY, revision INTEGER NOT NULL, health TEXT NOT NULL)"
         )
 
     def all(self) -> dict[str, Health]:
-        known = dict.fromkeys(getattr(self._settings, "calendars", ()), Health())
+        known = dict.fromkeys(self._names, Health())
         for calendar, text in self._db.execute("SELECT calendar, health FROM calendar_health"):
-            health = Health(*json.loads(text))
-            known[calendar] = health._replace(problems=tuple(Problem(*p) for p in health.problems))
+            known[calendar] = Health.from_json(json.loads(text))
         return known
 
     def revision(self, calendar: str) -> int:
@@ -55,7 +54,7 @@ def doubt(name: str, health: Health, now: datetime) -> str | None:
         return f'Calendar "{name}" is as it was {age}: {health.error}.'
     if seconds - health.read_at > health.fresh_for:
         return f'Calendar "{name}" was last read {age}; run: paribus sync'
-    current = [p for p in health.problems if p.over_by is None or p.over_by > seconds]
+    current = [p for p in health.problems if p.matters_at(seconds)]
     if current:
         more = f", and {len(current) - 1} more" if len(current) > 1 else ""
         return f'Calendar "{name}" is partly unreadable ({current[0]}{more}).'

@@ -1,12 +1,12 @@
 """The agenda's copy of every calendar, indexed by time."""
 
 import json
-import sqlite3
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from ...config.calendars import OWN_CALENDARS
+from ...config.settings import Settings
 from ...daemon.connectors.calendars.model import (
     Occurrence,
     Pattern,
@@ -17,8 +17,10 @@ from ...daemon.connectors.calendars.model import (
     to_seconds,
 )
 from ...daemon.connectors.calendars.series import overlaps, unlisted
+from ...daemon.store import Store
 from ...learners.scheduling.intervals import Interval
 from .calendar_health import CalendarHealth
+from .calendar_intake import CalendarIntake
 
 _LONG = 2 * 86_400  # Shorter events are found by their start alone.
 
@@ -56,11 +58,6 @@ UNION ALL {_LISTED} WHERE t.stop - t.start > {_LONG} AND t.stop > :since
 _PATTERNS = f"SELECT s.pattern, s.id, s.uid, s.calendar, {_SHARED} FROM calendar_series s"
 
 
-class _Store(Protocol):
-    @property
-    def db(self) -> sqlite3.Connection: ...
-
-
 class _Found(NamedTuple):
     time: Time
     version: Version
@@ -71,11 +68,12 @@ class _Found(NamedTuple):
 
 
 class CalendarIndex:
-    def __init__(self, store: _Store, settings: Any) -> None:
+    def __init__(self, store: Store, settings: Settings) -> None:
         self._db = store.db
         for statement in _SCHEMA.split(";"):
             self._db.execute(statement)
-        self.health = CalendarHealth(self._db, settings)
+        self.health = CalendarHealth(self._db, settings.calendars)
+        self.intake = CalendarIntake(self._db)
 
     def between(self, span: Interval) -> list[Occurrence]:
         """What overlaps `span`, in order, each event once. Paribus's task blocks are left out."""
@@ -122,7 +120,7 @@ class CalendarIndex:
         return copies
 
     def doubts(self, now: datetime) -> list[str]:
-        """Why time that looks free may not be. Nothing is done automatically while there are any."""
+        """Why time that looks free may not be. While there are any, nothing is automatic."""
         return self.health.doubts(now)
 
     def put(self, calendar: str, series: Series, document: str = "") -> None:
@@ -202,19 +200,23 @@ class _Ranks:
     """How recent one copy's word is on each occurrence."""
 
     def __init__(self, versions: tuple[Version, ...], calendar: str, damaged: bool) -> None:
-        self.booking = versions[0] if calendar == OWN_CALENDARS[0] else None
-        self._sequences = {version.replaces: version.sequence for version in versions}
-        self._real = calendar not in OWN_CALENDARS
+        self.booking = versions[0] if versions and calendar == OWN_CALENDARS[0] else None
+        self._versions = {version.replaces: version for version in versions}
+        self._own = calendar in OWN_CALENDARS
         self.damaged = damaged
 
-    def of(self, planned: int | None) -> tuple[int, bool, bool]:
-        """At the same SEQUENCE, a changed occurrence is newer than its pattern, and the user's
-        calendar newer than Paribus's own record: a phone may move an event and keep the number.
-        """
-        pattern = self._sequences.get(None, -1)
-        if planned is not None and planned in self._sequences:
-            return max(pattern, self._sequences[planned]), True, self._real
-        return pattern, False, self._real
+    def of(self, planned: int | None) -> tuple[int, bool, int]:
+        """By SEQUENCE; then a changed occurrence over its pattern; then by who has answered."""
+        pattern = self._versions.get(None)
+        version = self._versions.get(planned, pattern)
+        if version is None:
+            return -1, False, 0
+        sequence = max(version.sequence, pattern.sequence if pattern else 0)
+        if (self._own or version.origin) and not version.declined:
+            answered = 2
+        else:
+            answered = self._own or version.accepted
+        return sequence, version is not pattern, answered
 
 
 def _with_own_details(found: _Found, rivals: Iterable[_Ranks]) -> _Found:

@@ -10,11 +10,10 @@ from zoneinfo import ZoneInfo
 from .document import Component, Document
 from .limits import MAX_ATTENDEES, YEARS_LISTED_AHEAD, YEARS_LISTED_BACK
 from .model import Origin, Pattern, Problem, Series, Time, Todo, Version, to_seconds
-from .properties import TIMING, Line, Properties, printable, quoted, read_duration
+from .properties import Line, Properties, printable, quoted, read_duration
 from .timing import FIRST, LAST, Schedule, Timing
 from .zones import Zones
 
-_TIMING_NAMES = TIMING.split("|")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -75,8 +74,7 @@ class Reader:
         """The least iCalendar text from which `times_of` gets the same schedule."""
         text = ""
         for timing in schedule.timings:
-            lines = timing.properties.lines
-            kept = "".join(f"{line}\n" for name in _TIMING_NAMES for line in lines.get(name, ()))
+            kept = "".join(f"{line}\n" for line in timing.properties.timing_lines())
             text += f"BEGIN:VEVENT\nUID:series\n{kept}END:VEVENT\n"
         default = self._document.default_zone.decode(errors="replace")
         for name, body in self._document.zones.items():
@@ -88,14 +86,14 @@ class Reader:
         properties = timing.properties
         others, answers = [], set()
         for line in properties.lines.get("ATTENDEE", ()):
-            address = _address(line)
+            address = address_of(line)
             if address in self._mine:
                 answers.add(line.parameter("PARTSTAT").upper())
             elif "@" in address and line.parameter("CUTYPE").upper() not in ("ROOM", "RESOURCE"):
                 others.append(address)
         # Invited under two addresses, I may have declined one and accepted the other.
         declined = "DECLINED" in answers and not answers & {"ACCEPTED", "TENTATIVE"}
-        organizer = _address(named) if (named := properties.first("ORGANIZER")) else None
+        organizer = address_of(named) if (named := properties.first("ORGANIZER")) else None
         return Version(
             title=properties.text("SUMMARY"),
             location=properties.text("LOCATION"),
@@ -109,6 +107,7 @@ class Reader:
             origin=self._origin(properties.first("X-PARIBUS-ORIGIN")),
             sequence=timing.sequence,
             replaces=replaces,
+            accepted="ACCEPTED" in answers,
         )
 
     def _origin(self, line: Line | None) -> Origin | None:
@@ -138,7 +137,7 @@ def _new_year(year: int) -> int:
     return to_seconds(datetime(min(max(year, 2), 9999), 1, 1, tzinfo=UTC))
 
 
-def _address(line: Line) -> str:
+def address_of(line: Line) -> str:
     """iCloud names people by a path, and gives their address as a parameter."""
     address = line.value.lower().removeprefix("mailto:")
     if "@" not in address:

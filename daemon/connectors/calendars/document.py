@@ -68,7 +68,7 @@ class Document:
                 component = Component(kind, body := body[: end + len(kind) + 6], number)
             # Apple gives alarms a UID of their own.
             named = _UID.search(_ALARM.sub(b"", body) if b"VALARM" in body else body)
-            uid = named[1].strip().decode(errors="replace") if named else ""
+            uid = named[1].strip()[:1000].decode(errors="replace") if named else ""
             self.groups.setdefault(uid or _digest(_STAMP.sub(b"", body)), []).append(component)
         if kind == b"CALENDAR":
             self._check_stray(body, number)

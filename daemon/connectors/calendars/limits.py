@@ -9,3 +9,6 @@ MAX_TEXT = 500  # Characters kept of a title or a place.
 MAX_ATTENDEES = 200  # Addresses kept for one event.
 MAX_PROBLEMS = 100  # Problems reported for one calendar.
 YEARS_LISTED_BACK, YEARS_LISTED_AHEAD = 20, 3
+MAX_FOLDER_DEPTH = 3
+ANSWER_SECONDS = 20  # For a server to say anything.
+DOWNLOAD_SECONDS = 300

@@ -1,7 +1,7 @@
 """What a calendar holds once it has been read. Stored instants are seconds since 1970."""
 
 from datetime import UTC, datetime, timedelta
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Origin = Literal["booking", "task", "invitation"]
 
@@ -52,6 +52,7 @@ class Version(NamedTuple):
     origin: Origin | None = None
     sequence: int = 0
     replaces: int | None = None  # Its RECURRENCE-ID.
+    accepted: bool = False
 
 
 class Time(NamedTuple):
@@ -100,12 +101,24 @@ class Todo(NamedTuple):
     done: bool = False  # Completed or cancelled.
 
 
+class Change(NamedTuple):
+    """What a UID now is in a document. With neither a series nor a to-do, it has gone."""
+
+    document: str
+    uid: str
+    series: Series | None = None
+    todo: Todo | None = None
+
+
 class Problem(NamedTuple):
     """Something that could not be read."""
 
     place: str
     reason: str
     over_by: int | None = None  # If known, when the time that it might block has passed.
+
+    def matters_at(self, seconds: int) -> bool:
+        return self.over_by is None or self.over_by > seconds
 
     def __str__(self) -> str:
         return f"{self.place}: {self.reason}" if self.place else self.reason
@@ -145,3 +158,8 @@ class Health(NamedTuple):
     error: str | None = None  # Why the last good copy is still in use.
     problems: tuple[Problem, ...] = ()
     events: int = 0
+
+    @classmethod
+    def from_json(cls, fields: list[Any]) -> "Health":
+        health = cls(*fields)
+        return health._replace(problems=tuple(Problem(*problem) for problem in health.problems))

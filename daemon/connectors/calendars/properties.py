@@ -15,11 +15,11 @@ from icalendar.parser import Contentline, unescape_backslash
 from .limits import MAX_TEXT
 from .zones import Zones
 
-TIMING = "DTSTART|DTEND|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID|SEQUENCE|STATUS|DTSTAMP|FREEBUSY"
+_TIMING = "DTSTART|DTEND|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID|SEQUENCE|STATUS|DTSTAMP|FREEBUSY"
 _DETAILS = "SUMMARY|LOCATION|TRANSP|ORGANIZER|ATTENDEE|CREATED|X-PARIBUS-ORIGIN"
 _TODO = "DUE|PRIORITY|PERCENT-COMPLETE|COMPLETED|ESTIMATED-DURATION"
 _LINE = re.compile(
-    rf"\n(BEGIN|END|{TIMING}|{_DETAILS}|{_TODO})(?![\w-])"
+    rf"\n(BEGIN|END|{_TIMING}|{_DETAILS}|{_TODO})(?![\w-])"
     r'((?:[^:"\n]+|"[^"\n]*")*+):?([^\n]*)',
     re.IGNORECASE | re.ASCII,
 )
@@ -67,6 +67,10 @@ class Properties:
     def first(self, name: str) -> Line | None:
         lines = self.lines.get(name)
         return lines[0] if lines else None
+
+    def timing_lines(self) -> list[str]:
+        """The lines that say when it is, and nothing of what it is."""
+        return [str(line) for name in _TIMING.split("|") for line in self.lines.get(name, ())]
 
     def word(self, name: str) -> str:
         return line.value.upper() if (line := self.first(name)) else ""

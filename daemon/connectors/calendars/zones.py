@@ -15,7 +15,7 @@ from icalendar.parser import unescape_backslash
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 _OFFSET = re.compile(r"\(?(?:UTC|GMT) ?([+-])([01]?\d)(?::?([0-5]\d))?\)?", re.IGNORECASE)
-_NEEDED = re.compile(r"BEGIN:|END:(?!V)|DTSTART|TZOFFSET|RDATE|RRULE")
+_NEEDED = re.compile(r"(BEGIN|END):(STANDARD|DAYLIGHT)$|DTSTART|TZOFFSET|RDATE|RRULE|TZID", re.I)
 _YEARLY_CHANGE = re.compile(r"RRULE:(?=.*FREQ=YEARLY)(?!.*BY(HOUR=\d+,|MINUTE=\d+,|SECOND))")
 
 
@@ -43,6 +43,12 @@ class Zones:
         return self._found[name]
 
 
+def definition_lines(body: bytes) -> list[str]:
+    """A VTIMEZONE, with only the lines that define it."""
+    lines = (line.strip() for line in body.decode(errors="replace").split("\n"))
+    return ["BEGIN:VTIMEZONE", *filter(_NEEDED.match, lines), "END:VTIMEZONE"]
+
+
 def _plain(name: bytes) -> str:
     return unescape_backslash(name.decode(errors="replace")).strip('"').casefold()
 
@@ -56,15 +62,14 @@ def _by_key(name: str) -> tzinfo | None:
 
 @lru_cache(maxsize=64)
 def _defined(body: bytes) -> tzinfo | None:
-    lines = [line.strip() for line in body.decode(errors="replace").upper().split("\n")]
-    lines = [line for line in lines if _NEEDED.match(line)]
+    # A name that icalendar knows keeps the definition out of its global cache.
+    lines = ["TZID:UTC" if n[:4] == "TZID" else n for n in map(str.upper, definition_lines(body))]
     if not all(_YEARLY_CHANGE.match(line) for line in lines if line.startswith("RRULE")):
         return None
     # Outlook's rules start in 1601, and each look-up walks through every change since.
     text = "\n".join(lines).replace("DTSTART:1601", "DTSTART:1970")
     try:
-        # A name that icalendar knows keeps the definition out of its global cache.
-        component = Timezone.from_ical(f"BEGIN:VTIMEZONE\nTZID:UTC\n{text}\nEND:VTIMEZONE\n")
+        component = Timezone.from_ical(text.encode())
         assert isinstance(component, Timezone)
         zone: tzinfo = component.to_tz(lookup_tzid=False)
     except (ValueError, TypeError, LookupError, AssertionError):

@@ -1,0 +1,167 @@
+"""Keeps the agenda's copy of each calendar up to date.
+
+A check has up to two steps: fetch a feed or a CalDAV calendar to its private copy, then read what
+changed in the files. In the daemon, slow steps are jobs, so no calendar waits for another.
+"""
+
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from ...messages.base import Message
+from ...messages.calendars import ApplyRead, FollowRead, StageRead
+from ...outputs import Job, Outputs, Start, Wake
+from ...service import Context
+from .jobs import Failed, FetchCalDav, FetchFeed, FilesRead, ReadFiles, local_path
+from .ledger import Ledger, Standing
+from .model import Health, Unreadable, to_seconds
+from .reading import Comparison, TooLong, Viewpoint, fingerprint, stamps_of
+
+_HEARTBEAT_SECONDS = 900
+_LEAST_FRESH_SECONDS = 3600
+_WAITER = "sync/"
+
+
+class Conclude(Message):
+    """Every calendar that a `Sync` waits for has been checked."""
+
+    names: tuple[str, ...]
+
+
+def job_key(calendar: str) -> str:
+    return f"job/{calendar}"
+
+
+class Connector:
+    def __init__(self, context: Context) -> None:
+        self.settings, self.home, self.new_id = context.settings, context.home, context.new_id
+        self.sources = context.settings.calendars
+        self.ledger = Ledger(context.store.db)
+        self.busy: set[str] = set()  # Calendars with a job under way.
+        self.unreachable: set[str] = set()
+
+    @property
+    def lasting(self) -> bool:
+        return bool(self.ledger.notes("lasting"))
+
+    @property
+    def own_folder(self) -> Path:
+        return self.home.path / "calendar"
+
+    def check(self, name: str, now: datetime) -> Outputs:
+        if name in self.busy:
+            return
+        source = self.sources[name]
+        if source.kind == "local":
+            yield from self.read(name, now)
+        elif source.kind == "feed":
+            yield from self.run(name, FetchFeed(home=self.home.path, calendar=name))
+        else:
+            writes = self.ledger.pending(source, self.settings.me, now)
+            yield from self.run(
+                name, FetchCalDav(home=self.home.path, calendar=name, writes=writes)
+            )
+
+    def run(self, name: str, job: Job) -> Outputs:
+        """A single command has nothing else to do meanwhile, and would not wait for a job."""
+        self.busy.add(name)
+        yield Start(job_key(name), job) if self.lasting else job.run(lambda progress: None)
+
+    def read(self, name: str, now: datetime) -> Outputs:
+        path, standing = local_path(self.home, self.sources[name]), self.ledger.standing(name)
+        viewpoint = Viewpoint.of(self.settings, now)
+        try:
+            stamps = stamps_of(path)
+            seen = fingerprint(stamps, viewpoint)
+            if seen == standing.fingerprint:
+                yield from self.checked(name, standing, now)
+                return
+            if repr(viewpoint) != standing.viewpoint:
+                self.ledger.distrust(name)
+                self.ledger.set_standing(name, standing._replace(viewpoint=repr(viewpoint)))
+            known = self.ledger.known(name)
+            reading = Comparison(path, viewpoint, quick=self.lasting).read(stamps, known)
+        except TooLong:
+            job = ReadFiles(
+                calendar=name, after=standing.revision, path=path, viewpoint=viewpoint, known=known
+            )
+            yield from self.run(name, job)
+        except Unreadable as error:
+            yield Failed(calendar=name, error=str(error))
+        else:
+            done = FilesRead.model_construct(
+                calendar=name, after=standing.revision, fingerprint=seen, reading=reading
+            )
+            yield from self.take(done, now)
+
+    def take(self, done: FilesRead, now: datetime) -> Outputs:
+        name, reading = done.calendar, done.reading
+        standing = self.ledger.standing(name)
+        events = self.ledger.events_after(name, reading)
+        believed = any(w["accept_empty"] and name in w["pending"] for w in self._waiters().values())
+        if standing.health.events and not events and not believed:
+            advice = f'if that is right, run: paribus sync --accept-empty "{name}"'
+            yield Failed(calendar=name, error=f"it is suddenly empty; {advice}")
+            return
+        self.ledger.record(name, reading)
+        health = standing.health._replace(events=events, problems=self.ledger.problems(name))
+        standing = standing._replace(fingerprint=done.fingerprint, health=health)
+        yield from self.checked(name, standing, now, reading.pieces)
+
+    def checked(
+        self, name: str, standing: Standing, now: datetime, pieces: list[str] | None = None
+    ) -> Outputs:
+        """Tells the agenda of a good read; of one that found nothing new, only now and then."""
+        source, health, seconds = self.sources[name], standing.health, to_seconds(now)
+        quiet = pieces is None and not health.error and health.read_at and source.kind == "local"
+        if not (quiet and abs(seconds - (health.read_at or 0)) < _HEARTBEAT_SECONDS):
+            fresh_for = max(_LEAST_FRESH_SECONDS, int(3 * source.poll_seconds))
+            health = health._replace(read_at=seconds, fresh_for=fresh_for, error=None)
+            yield from self._tell(name, standing, health, pieces)
+        yield from self.release(name, now)
+
+    def failed(self, name: str, error: str, now: datetime) -> Outputs:
+        standing = self.ledger.standing(name)
+        if error != standing.health.error:
+            yield from self._tell(name, standing, standing.health._replace(error=error), None)
+        yield from self.release(name, now)
+
+    def _tell(
+        self, name: str, standing: Standing, health: Health, pieces: list[str] | None
+    ) -> Outputs:
+        after = standing.revision
+        revision = after if pieces is None else after + 1
+        self.ledger.set_standing(name, standing._replace(revision=revision, health=health))
+        *staged, last = pieces or [""]
+        for number, piece in enumerate(staged):
+            yield StageRead(calendar=name, number=number, changes=piece)
+        yield ApplyRead(
+            calendar=name,
+            after=after,
+            revision=revision,
+            staged=len(staged),
+            changes=last,
+            health=health,
+        )
+        if pieces:
+            yield FollowRead(calendar=name)
+
+    def wait_for(self, names: list[str], *, accept_empty: bool) -> str:
+        """The key of the wake-up that comes once these calendars have been checked."""
+        key = _WAITER + self.new_id()
+        self.ledger.note(key, {"names": names, "pending": names, "accept_empty": accept_empty})
+        return key
+
+    def awaited(self) -> Iterable[str]:
+        return {name for waiter in self._waiters().values() for name in waiter["pending"]}
+
+    def release(self, name: str, now: datetime) -> Outputs:
+        for key, waiter in self._waiters().items():
+            pending = [other for other in waiter["pending"] if other != name]
+            self.ledger.note(key, waiter | {"pending": pending} if pending else None)
+            if not pending:
+                yield Wake(key, now, Conclude(names=waiter["names"]))
+
+    def _waiters(self) -> dict[str, Any]:
+        return self.ledger.notes(_WAITER)
