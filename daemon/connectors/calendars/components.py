@@ -92,7 +92,8 @@ class Reader:
             elif "@" in address and line.parameter("CUTYPE").upper() not in ("ROOM", "RESOURCE"):
                 others.append(address)
         # Invited under two addresses, I may have declined one and accepted the other.
-        declined = "DECLINED" in answers and not answers & {"ACCEPTED", "TENTATIVE"}
+        accepted = bool(answers & {"ACCEPTED", "TENTATIVE"})
+        declined = "DECLINED" in answers and not accepted
         organizer = address_of(named) if (named := properties.first("ORGANIZER")) else None
         return Version(
             title=properties.text("SUMMARY"),
@@ -107,7 +108,7 @@ class Reader:
             origin=self._origin(properties.first("X-PARIBUS-ORIGIN")),
             sequence=timing.sequence,
             replaces=replaces,
-            accepted="ACCEPTED" in answers,
+            accepted=accepted,
         )
 
     def _origin(self, line: Line | None) -> Origin | None:

@@ -35,6 +35,7 @@ class Occurrence(NamedTuple):
     moved_from: datetime | None = None
     created: datetime | None = None
     origin: Origin | None = None  # What Paribus wrote it as.
+    accepted: bool = False  # The calendar holds my yes or maybe.
 
 
 class Version(NamedTuple):
@@ -147,6 +148,7 @@ def occurrence_at(time: Time, version: Version, uid: str, calendar: str) -> Occu
         None if planned is None or planned == time.start else to_instant(planned),
         None if created is None else to_instant(created),
         version.origin,
+        version.accepted,
     )
 
 
