@@ -1,0 +1,1 @@
+"""A sparse Bayesian utility, learned from noisy choices and presented as a CP-net."""

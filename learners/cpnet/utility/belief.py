@@ -1,0 +1,88 @@
+"""A Gaussian belief about a utility's weights, and what one more choice does to it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from .choices import Choice, log_softmax
+from .layout import Layout
+from .tables import Codes, Context, Floats, Scope, Utility
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    layout: Layout
+    mean: Floats
+    covariance: Floats
+    needed: Mapping[Scope, float] = field(default_factory=dict)  # each table's probability
+    variances: Mapping[Scope, float] = field(default_factory=dict)  # each table's, a priori
+
+    @cached_property
+    def utility(self) -> Utility:
+        return self.layout.utility(self.mean)
+
+    def scores(self, options: Codes, context: Context) -> tuple[Floats, Floats]:
+        """The mean and covariance of the options' scores."""
+        design = self.layout.design(options, context)
+        mean = design @ self.mean + self.layout.expected(options)
+        return mean, design @ self.covariance @ design.T
+
+    def sample(self, count: int, random: np.random.Generator) -> Floats:
+        """Plausible departures from the mean weights, as columns, in opposite pairs."""
+        root = np.linalg.cholesky(self.covariance + 1e-5 * np.eye(len(self.mean)))
+        half = root @ random.standard_normal((len(self.mean), count // 2))
+        return np.hstack([half, -half])
+
+    def after(self, choice: Choice) -> tuple["Belief", float]:
+        """The belief after one choice, and how much more surprising it was than expected.
+
+        A Laplace step in the space of the options' scores, taken as far as the choice is
+        likely to have been meant.
+        """
+        design = choice.sign * self.layout.design(choice.options, choice.context)
+        before = design @ self.mean + choice.sign * self.layout.expected(choice.options)
+        reach = self.covariance @ design.T
+        spread = design @ reach
+        pull, curvature = _settle(before, spread, choice.target, choice.weight)
+        damping = np.eye(len(before)) + curvature @ spread
+
+        # Uncertainty flattens a softmax (MacKay's approximation for the logistic function).
+        unsure = np.trace(spread) / len(before) - spread.mean()
+        chances = np.exp(log_softmax(before / np.sqrt(1 + np.pi * max(unsure, 0) / 4)))
+        slip = choice.lapse / len(before)
+        chances = (1 - choice.lapse) * chances + slip
+        log_chance = np.log(chances) @ choice.target
+        meant = 1 - slip / np.exp(log_chance)
+
+        gain = meant * np.linalg.solve(damping, curvature)
+        gain -= meant * (1 - meant) * np.outer(pull, pull)
+        belief = replace(
+            self,
+            mean=self.mean + meant * reach @ pull,
+            covariance=self.covariance - reach @ ((gain + gain.T) / 2) @ reach.T,
+        )
+        return belief, float(chances @ np.log(chances) - log_chance)
+
+
+def _settle(before: Floats, spread: Floats, target: Floats, weight: float) -> tuple[Floats, Floats]:
+    """Newton's method for the most probable scores, `before + spread @ pull`."""
+
+    def merit(pull: Floats) -> float:
+        shift = spread @ pull
+        return float(weight * log_softmax(before + shift) @ target - pull @ shift / 2)
+
+    pull: Floats = np.zeros(len(before))
+    best = merit(pull)
+    for _ in range(12):
+        chances = np.exp(log_softmax(before + spread @ pull))
+        curvature = weight * (np.diag(chances) - np.outer(chances, chances))
+        slope = weight * (target - chances) - pull
+        step = np.linalg.solve(np.eye(len(before)) + curvature @ spread, slope)
+        if slope @ spread @ step < 1e-4:
+            break
+        while (value := merit(pull + step)) < best - 1e-9:
+            step /= 2
+        pull, best = pull + step, value
+    return pull, curvature

@@ -1,0 +1,163 @@
+"""Evidence, and how probable it is: a conditional logit in which some choices are slips."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+import numpy as np
+
+from .layout import Layout
+from .tables import Codes, Context, Floats
+
+_DRAWS = 16
+_ABSENT = -1e4  # the score of the padding that makes a batch rectangular
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """One of several options was taken. If `chosen` is None, they were all as good."""
+
+    options: Codes
+    chosen: int | None
+    context: Context = field(default_factory=dict)
+    at: float = 0.0  # any number that orders the choices in time
+    weight: float = 1.0
+    lapse: float = 0.1  # the chance that it was made at random
+    worst: bool = False  # the option was turned down, not taken
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.worst else 1
+
+    @property
+    def target(self) -> Floats:
+        """The share of the choice that went to each option."""
+        size = len(self.options)
+        if self.chosen is None:
+            return np.full(size, 1 / size)
+        return np.arange(size) == np.float64(self.chosen)
+
+
+def log_softmax(scores: Floats) -> Floats:
+    scores = scores - scores.max(axis=-1, keepdims=True)
+    return np.asarray(scores - np.log(np.exp(scores).sum(axis=-1, keepdims=True)))
+
+
+class _Batch:
+    """Choices among similar numbers of options, as arrays of [choice, option, feature]."""
+
+    def __init__(
+        self, layout: Layout, choices: Sequence[Choice], contexts: Floats, weights: Floats
+    ) -> None:
+        sizes = np.array([len(choice.options) for choice in choices])
+        options = np.zeros((len(choices), sizes.max(), len(layout.attributes)), np.intp)
+        self.targets = np.zeros(options.shape[:2], np.float32)
+        for row, choice in enumerate(choices):
+            options[row, : sizes[row]] = choice.options
+            self.targets[row, : sizes[row]] = choice.target
+        signs = np.array([[choice.sign] for choice in choices])
+        present = np.arange(sizes.max()) < sizes[:, None]
+        self.features = layout.features(options)
+        self.offsets = np.where(present, signs * layout.expected(options), _ABSENT).astype("f4")
+        self.contexts = (signs * contexts).astype(np.float32)
+        self.weights = weights
+        lapses = np.array([choice.lapse for choice in choices])
+        self.log_meant, self.log_slip = np.log1p(-lapses), np.log(lapses / sizes)
+
+    def explain(self, weights: Floats) -> tuple[float, Floats, Floats]:
+        """The log-likelihood, each option's probability, and each choice's weight if meant."""
+        scores = (self.features @ (self.contexts @ weights)[:, :, None])[:, :, 0]
+        log_chances = log_softmax(scores + self.offsets)
+        meant = self.log_meant + (log_chances * self.targets).sum(axis=1)
+        either = np.logaddexp(meant, self.log_slip)
+        # The floor keeps denormal numbers, which are very slow, out of the products.
+        chances = np.exp(np.maximum(log_chances, -25))
+        credit = self.weights * np.exp(np.maximum(meant - either, -20))
+        return float(self.weights @ either), chances, credit.astype(np.float32)
+
+
+def _thinned(features: Floats, chances: Floats) -> tuple[Floats, Floats]:
+    """Of many options, a systematic sample and its weights: enough for a curvature."""
+    count, size = chances.shape
+    if size < 2 * _DRAWS or count < _DRAWS:
+        return features, chances
+    odds = np.sqrt(chances, dtype=np.float64)  # so that unlikely options are not overlooked
+    odds /= odds.sum(axis=1, keepdims=True)
+    offsets = (np.arange(1, count + 1) * 0.618034 % 1)[:, None]
+    points = np.arange(count)[:, None] + (np.arange(_DRAWS) + offsets) / _DRAWS
+    rows = np.minimum(odds.cumsum().searchsorted(points), count * size - 1)
+    shares = (chances / odds / _DRAWS).astype(np.float32)
+    return features.reshape(count * size, -1).take(rows, axis=0), shares.take(rows)
+
+
+class Likelihood:
+    """Weight j multiplies column `context_of[j]` of `contexts` by feature `feature_of[j]`."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        choices: Sequence[Choice],
+        weights: Floats,
+        contexts: Floats,
+        context_of: Codes,
+        feature_of: Codes,
+    ) -> None:
+        self._context_of, self._feature_of = context_of, feature_of
+        self._shape = (contexts.shape[1], layout.feature_width)
+        self._batches = []
+        sizes = [len(choice.options) for choice in choices]
+        by_size = sorted(range(len(choices)), key=sizes.__getitem__)
+        for _, alike in groupby(by_size, lambda i: sizes[i].bit_length()):
+            rows = list(alike)
+            for start in range(0, len(rows), 64):  # small enough to stay in the processor's cache
+                part = rows[start : start + 64]
+                batch = _Batch(layout, [choices[i] for i in part], contexts[part], weights[part])
+                self._batches.append(batch)
+
+    def _grid(self, weights: Floats) -> Floats:
+        grid = np.zeros(self._shape, np.float32)
+        grid[self._context_of, self._feature_of] = weights
+        return grid
+
+    def slope(self, weights: Floats) -> tuple[float, Floats]:
+        """The log-likelihood and its gradient."""
+        grid, total, gradient = self._grid(weights), 0.0, np.zeros(self._shape)
+        for batch in self._batches:
+            value, chances, credit = batch.explain(grid)
+            errors = (batch.targets - chances) * credit[:, None]
+            gradient += batch.contexts.T @ (errors[:, None, :] @ batch.features)[:, 0]
+            total += value
+        return total, gradient[self._context_of, self._feature_of]
+
+    def information(self, weights: Floats) -> Floats:
+        """Fisher's information, each choice counting as far as it was meant."""
+        grid = self._grid(weights)
+        plain, varying = np.flatnonzero(self._context_of == 0), np.flatnonzero(self._context_of)
+        columns, features = self._context_of[varying], self._feature_of[varying]
+        width = features.max(initial=0) + 1
+        among_plain = np.zeros((self._shape[1],) * 2)
+        spreads, contexts = [], []
+        for batch in self._batches:
+            _, chances, credit = batch.explain(grid)
+            drawn, shares = _thinned(batch.features, chances)
+            centred = drawn - chances[:, None, :] @ batch.features
+            centred *= np.sqrt(shares * credit[:, None])[:, :, None]
+            flat = centred.reshape(-1, centred.shape[2])
+            among_plain += flat.T @ flat
+            spreads.append(centred[:, :, :width].transpose(0, 2, 1) @ centred)
+            contexts.append(batch.contexts * batch.contexts[:, :1])  # without the sign
+
+        information = np.zeros((len(weights),) * 2)
+        own = self._feature_of[plain]
+        information[np.ix_(plain, plain)] = among_plain[np.ix_(own, own)]
+        if spreads:
+            spread, context = np.concatenate(spreads), np.concatenate(contexts)
+            for feature in set(features.tolist()):
+                rows = features == feature
+                active = context[:, columns[rows]].T
+                across = (active @ spread[:, feature])[:, own]
+                information[np.ix_(varying[rows], plain)] = across
+                information[np.ix_(plain, varying[rows])] = across.T
+                others = context[:, columns] * spread[:, feature, features]
+                information[np.ix_(varying[rows], varying)] = active @ others
+        return (information + information.T) / 2

@@ -1,0 +1,1 @@
+"""Learning and explaining when the user likes to meet."""
