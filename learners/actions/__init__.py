@@ -1,1 +1,1 @@
-"""Learning action models."""
+"""Learning probabilistic STRIPS operators from transitions, and acting while learning."""
