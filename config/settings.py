@@ -14,6 +14,7 @@ from .calendars import CalendarName, CalendarSource, check_calendars
 from .home import Home
 from .hours import read_hours
 from .refusal import Refusal, describe_invalid
+from .reminders import ReminderSettings
 from .section import Section
 
 
@@ -23,6 +24,13 @@ def _mail_address(text: str) -> str:
     if len(address) > 254 or not re.fullmatch(f"{part}@{part}", address):
         raise ValueError(f"{text[:60]!r} is not a mail address")
     return address
+
+
+def as_address(text: str) -> str | None:
+    try:
+        return _mail_address(text)
+    except ValueError:
+        return None
 
 
 def _zone_name(name: str) -> str:
@@ -74,6 +82,7 @@ class Settings(Section):
     tasks: TaskSettings = Field(default_factory=TaskSettings)
     planner: PlannerSettings = Field(default_factory=PlannerSettings)
     peers: PeerSettings = Field(default_factory=PeerSettings)
+    reminders: ReminderSettings = Field(default_factory=ReminderSettings)
     broker: BrokerSettings = Field(default_factory=BrokerSettings)
 
     @cached_property
