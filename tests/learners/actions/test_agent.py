@@ -43,11 +43,11 @@ def test_optimism_opens_a_lock_that_greed_never_tries():
     effects = [assign(dict.fromkeys(doors, False)), *(chance([(0.8, key)]) for key in keys)]
     world = Model(doors, [Action(f"a{i}", together([e, pay])) for i, e in enumerate(effects)])
     blank = Model(doors, [Action(action.name, pay) for action in world.actions])
-    best = solve(world, CRITERION).value
-    for visits, reached in ((0, 0), (3, best)):
+    for visits in (0, 3):
         agent = Agent(blank, CRITERION, visits=visits)
         run(agent, world, 150, random.Random(0))
-        assert solve(agent.model, CRITERION).value == pytest.approx(reached, rel=0.15, abs=1e-6)
+        plan = [solve(agent.model, CRITERION).action(doors[:opened]) for opened in range(4)]
+        assert (plan == ["a1", "a2", "a3", "a4"]) == (visits > 0)
 
 
 def asking(by_mail, by_chat):
