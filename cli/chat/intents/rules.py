@@ -1,0 +1,77 @@
+"""Firm rules in the chat."""
+
+import re
+from typing import Any
+
+from ...client import ask
+from ..conversation import Conversation, intent
+
+_MEETINGS = r"(?:(?:outside|external) )?(?:meetings?|calls?|appointments?|bookings?)"
+# Loose, so that a rule with a fault in it gets the agenda's explanation.
+_RULE = "|".join(
+    (
+        r"(?:i )?never (?!mind$).+",
+        rf"(?:i want )?no (?:more |back.to.back )?{_MEETINGS}\b.*",
+        r"nothing (?:before|after|between|on|at|earlier|later|outside)\b.+",
+        r"(?:i )?(?:do not|don'?t) (?:ever )?(?:book|schedule|take|do|work|meet)\b.+",
+        r"(?:always )?(?:keep|leave) .+ (?:free|clear)\b.*",
+        r"(?:block|protect) (?:.* )?(?:lunch|every|daily|\w+days|mornings|afternoons)\b.*",
+        rf".+ (?:between|around) {_MEETINGS}",
+        r"(?:.+ )?\S*(?:min|minute)s? (?:buffers?|gaps?)|buffer .+",
+        rf"(?:at most|max|no more than|only|limit|up to|fewer than).* {_MEETINGS}.*day.*",
+        rf"\w+ {_MEETINGS} (?:a|per) day.*|{_MEETINGS} only .+|only (?:book|schedule) .+",
+        r"\w+days(?: \w+)? (?:are )?(?:off|meeting.free)",
+    )
+)
+
+
+@intent(
+    rf"(?:(?:new |add )?(?:firm )?rule:? (?!\d+$))(.+)|((?:{_RULE}))",
+    "never before 9:30",
+    "set a firm rule",
+    order=40,
+)
+def add_rule(conversation: Conversation, match: re.Match[str]) -> Any:
+    # Just after some suggestions, "nothing before 10" is about those and not for ever.
+    if conversation.listed == "times" and match[0].lower().startswith("nothing"):
+        return NotImplemented
+    return _add(conversation, match[1] or match[2])
+
+
+def _add(conversation: Conversation, text: str) -> None:
+    reply = ask("agenda/add-rule", text=text)
+    if readings := reply["readings"]:
+        question = reply["text"].partition(" Say “")[0]
+        conversation.say("\n".join([question, *(f"{n}. {r}" for n, r in enumerate(readings, 1))]))
+        conversation.choose(readings, lambda chosen: _add(conversation, chosen))
+    else:
+        conversation.say(reply["text"])
+
+
+@intent(
+    r"(?:(?:show|list|what are) )?(?:my |the )?(?:firm )?rules",
+    "rules",
+    "list the firm rules",
+    order=40,
+)
+def list_rules(conversation: Conversation, match: re.Match[str]) -> None:
+    conversation.relay("agenda/rules")
+    conversation.listed = "rules"
+
+
+@intent(
+    r"(?:remove|delete|drop|lift|forget) (?:(?:the )?((?:firm )?rule):? (.+)|(\d+))",
+    "remove rule 2",
+    "lift a firm rule",
+    order=30,
+)
+def remove_rule(conversation: Conversation, match: re.Match[str]) -> Any:
+    if match[3] and conversation.listed != "rules":
+        return NotImplemented
+    # The learned preferences are numbered too, and people call them rules.
+    if conversation.listed == "preferences" and match[1].lower() == "rule" and match[2].isdecimal():
+        return NotImplemented
+    conversation.relay("agenda/remove-rule", which=match[2] or match[3])
+    if conversation.listed == "rules":  # the numbers have moved
+        conversation.relay("agenda/rules")
+    return None
