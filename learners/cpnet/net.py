@@ -88,7 +88,7 @@ class CPNet:
             stated = frozenset(pairs)
             if stated not in closed:
                 try:
-                    closed[stated] = _closure(stated)
+                    closed[stated] = closure(stated)
                 except CycleError as error:
                     where = "".join(f", {p}={v}" for p, v in zip(parents, key, strict=True))
                     loop = " > ".join(reversed(error.args[1]))
@@ -191,7 +191,7 @@ class CPNet:
             raise CPNetError(f"not the JSON form of a CP-net ({error!r})") from None
 
 
-def _closure(pairs: Order) -> Order:
+def closure(pairs: Order) -> Order:
     """The transitive closure. Raises `CycleError` if the pairs are not an order."""
     beats: dict[str, set[str]] = {}
     for better, worse in sorted(pairs):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from ...config.refusal import Refusal
-from ...daemon.messages.base import Message
+from ...daemon.messages.base import Message, Reply
 from ...daemon.messages.rules import (
     AddFirmRule,
     FirmRules,
@@ -91,7 +91,7 @@ def revert(agenda: Agenda, change: RevertFirmRules, now: datetime) -> Outputs:
     _store(agenda, change.removed, change.added)
     yield FirmRulesChanged()
     steps = (("Removed", change.added), ("Restored", change.removed))
-    yield _reply(agenda, " ".join(f"{verb}: {_worded(agenda, r)}." for verb, r in steps if r))
+    yield Reply(text=" ".join(f"{verb}: {_worded(agenda, r)}." for verb, r in steps if r))
 
 
 @handles
