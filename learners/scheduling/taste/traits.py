@@ -22,7 +22,10 @@ SHORT, LONG = "length:short", "length:long"
 MAX_TAGS = 12
 _MAX_PEOPLE, _MAX_WORDS = 8, 12
 _ONE_TO_ONE = r"(?i)\b(?:1[:-]1|(?:1|one)[- ]?(?:on|to)[- ]?(?:1|one))s?\b"
-_EMPTY_WORDS = ["a", "an", "and", "at", "by", "for", "from", "in", "meet", "meeting", "my", "of", "on", "or", "re", "the", "to", "vs", "w", "with", "au", "avec", "de", "des", "du", "en", "et", "la", "le", "les", "réunion", "der", "die", "das", "mit", "und"]
+_EMPTY_WORDS = {
+    *("a", "an", "and", "at", "by", "for", "from", "in", "meet", "meeting", "my", "of", "on"),
+    *("or", "re", "the", "to", "vs", "w", "with"),
+}
 
 
 def words_of(text: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""Simulated people, with habits that the assistant cannot see."""
