@@ -69,17 +69,22 @@ def apply(agenda: Agenda, read: ApplyRead, now: datetime) -> Outputs:
 @handles
 def follow(agenda: Agenda, command: FollowRead, now: datetime) -> Outputs:
     """Apart from `apply`, so that nothing that fails here can undo the read."""
-    yield from _announce(agenda, command.calendar, now)
+    intake, name = agenda.calendar.intake, command.calendar
+    intake.learned = agenda.preferences.learn_history(now)
+    changed, removed = intake.take_todos(name)
+    for start in range(0, max(len(changed), len(removed)), _TODOS_IN_A_MESSAGE):
+        part = slice(start, start + _TODOS_IN_A_MESSAGE)
+        yield TodosChanged(calendar=name, changed=changed[part], removed=removed[part])
+    yield CalendarChanged(calendar=name)
 
 
 @handles
-def forget(agenda: Agenda, command: ForgetCalendar, now: datetime) -> Outputs:
+def forget(agenda: Agenda, command: ForgetCalendar, now: datetime) -> None:
     index, name = agenda.calendar, command.calendar
     index.clear(name)
     index.health.forget(name)
     index.intake.unstage(name)
     index.intake.drop_todos(name)
-    yield from _announce(agenda, name, now)
 
 
 @handles
@@ -105,16 +110,6 @@ def list_calendars(agenda: Agenda, query: ListCalendars, now: datetime) -> Outpu
         doubts=agenda.calendar.doubts(now),
         learned=learned,
     )
-
-
-def _announce(agenda: Agenda, name: str, now: datetime) -> Outputs:
-    intake = agenda.calendar.intake
-    intake.learned = agenda.preferences.learn_history(now)
-    changed, removed = intake.take_todos(name)
-    for start in range(0, max(len(changed), len(removed)), _TODOS_IN_A_MESSAGE):
-        part = slice(start, start + _TODOS_IN_A_MESSAGE)
-        yield TodosChanged(calendar=name, changed=changed[part], removed=removed[part])
-    yield CalendarChanged(calendar=name)
 
 
 def _describe(name: str, health: Health, now: datetime) -> Iterator[str]:

@@ -9,6 +9,7 @@ from ....config.refusal import Refusal
 from ...messages.base import Failure, Message
 from ...messages.calendars import (
     EraseEvent,
+    FollowRead,
     ForgetCalendar,
     ListCalendars,
     PurgeCalendar,
@@ -47,6 +48,7 @@ def start(connector: Connector, started: Started, now: datetime) -> Outputs:
         ledger.forget(name)
         yield Cancel(job_key(name))
         yield ForgetCalendar(calendar=name)
+        yield FollowRead(calendar=name)
         yield from connector.release(name, now)
     in_use = {identity(source) for source in sources.values()}
     for folder in copies_folder(connector.home).glob("*"):
