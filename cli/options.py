@@ -1,8 +1,12 @@
 """Option types that several commands share."""
 
+from collections.abc import Callable
 from datetime import date
+from typing import Any, TypeVar
 
 import click
+
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 
 class _Day(click.ParamType[date]):
@@ -18,3 +22,20 @@ class _Day(click.ParamType[date]):
 
 
 DAY = _Day()
+
+
+def date_range(*, required: bool) -> Callable[[FunctionT], FunctionT]:
+    first = click.option(
+        "--from", "from_day", type=DAY, required=required, help="The first local date."
+    )
+    until = click.option(
+        "--to", "to_day", type=DAY, required=required, help="The date after the last."
+    )
+    return lambda function: first(until(function))
+
+
+def meeting_options(function: FunctionT) -> FunctionT:
+    minutes = click.option("--minutes", type=click.IntRange(1, 1440), help="The length.")
+    title = click.option("--title", help="What the meeting is.")
+    people = click.option("--with", "people", multiple=True, metavar="ADDRESS", help="Who comes.")
+    return minutes(title(people(function)))

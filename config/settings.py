@@ -3,6 +3,7 @@
 import importlib
 import re
 import tomllib
+from contextlib import suppress
 from functools import cached_property
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
@@ -12,6 +13,7 @@ from pydantic import AfterValidator, Field, ValidationError
 from .broker import BrokerSettings
 from .calendars import CalendarName, CalendarSource, check_calendars
 from .home import Home
+from .home_assistant import HomeAssistantSettings
 from .hours import read_hours
 from .refusal import Refusal, describe_invalid
 from .reminders import ReminderSettings
@@ -83,6 +85,7 @@ class Settings(Section):
     planner: PlannerSettings = Field(default_factory=PlannerSettings)
     peers: PeerSettings = Field(default_factory=PeerSettings)
     reminders: ReminderSettings = Field(default_factory=ReminderSettings)
+    home_assistant: HomeAssistantSettings = Field(default_factory=HomeAssistantSettings)
     broker: BrokerSettings = Field(default_factory=BrokerSettings)
 
     @cached_property
@@ -123,22 +126,19 @@ def load_settings(home: Home) -> Settings:
 class LiveSettings:
     """Called for the current settings, which are the same object until the file changes.
 
-    A file that cannot be read leaves the last good settings in force, and `fault` says why.
+    A file that cannot be read leaves the last good settings in force.
     """
 
     def __init__(self, home: Home) -> None:
         self._home = home
         self._stamp = self._current_stamp()
         self._settings = load_settings(home)
-        self.fault: str | None = None
 
     def __call__(self) -> Settings:
         stamp = self._current_stamp()
         if stamp != self._stamp:
-            try:
-                self._settings, self.fault = load_settings(self._home), None
-            except (Refusal, OSError) as error:
-                self.fault = str(error)
+            with suppress(Refusal, OSError):
+                self._settings = load_settings(self._home)
             # Last, so that no other thread takes the old settings for the new.
             self._stamp = stamp
         return self._settings

@@ -79,8 +79,9 @@ class Journal:
         row = (recipient, id, packet.topic, packet.payload, resumes)
         self._db.execute("INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?)", row)
 
-    def recipients(self) -> list[str]:
-        return [name for (name,) in self._db.execute("SELECT DISTINCT recipient FROM outbox")]
+    def backlog(self) -> dict[str, int]:
+        """How many messages wait for each recipient."""
+        return dict(self._db.execute("SELECT recipient, count(*) FROM outbox GROUP BY recipient"))
 
     def next_for(self, recipient: str) -> Outgoing | None:
         row = self._db.execute(

@@ -213,7 +213,7 @@ class Runner:
                 self._start_job(effect)
             case Cancel(key):
                 self._stop_job(key)
-            case Connect() if not (self._link and self._link[0] == effect):
+            case Connect() if self._around.second_bus and effect != (self._link or [None])[0]:
                 if self._link:
                     self._link[1].cancel()
                 self._around.activity.begin()

@@ -109,7 +109,7 @@ class Computer:
         self._running = AsyncExitStack()
         self._listening = AsyncExitStack()
         self._replies: dict[str | None, tuple[str | None, wire.Fields]] = {}
-        self._listen("reply/#", self._take_reply)
+        self.listen("reply/#", self._take_reply)
 
     def start(self, only: Sequence[str] | None = None) -> None:
         services = running_services(
@@ -157,7 +157,7 @@ class Computer:
         """A list that gains each event of this kind from now on."""
         assert kind.topic, "only services see an event without a topic"
         events: list[EventT] = []
-        self._listen(
+        self.listen(
             kind.topic, lambda packet: events.append(kind(**wire.decode(packet.payload)[1]))
         )
         return events
@@ -172,7 +172,7 @@ class Computer:
     def parked(self) -> list[Parked]:
         return [item for store in self._stores.values() for item in Journal(store.db).parked()]
 
-    def _listen(self, topic: str, receive: Callable[[Packet], None]) -> None:
+    def listen(self, topic: str, receive: Callable[[Packet], None]) -> None:
         self.world.run(self._listening.enter_async_context(self.bus.connect([topic], receive)))
 
     def _take_reply(self, packet: Packet) -> None:

@@ -3,6 +3,7 @@
 import importlib
 from functools import cache
 
+from ..daemon.connectors import desktop, home_assistant
 from ..daemon.service import Service
 
 _ROOT = __name__.split(".")[0]
@@ -29,7 +30,7 @@ def skills() -> list[Service]:
 
 @cache
 def connectors() -> list[Service]:
-    return _load("daemon.connectors", _CONNECTORS)
+    return [*_load("daemon.connectors", _CONNECTORS), desktop.SERVICE, home_assistant.SERVICE]
 
 
 def all_services() -> list[Service]:

@@ -26,6 +26,7 @@ class Suggestions(Reply):
     minutes: int = 0
     title: str = ""
     people: list[str] = []
+    exact: bool = Field(False, description="The request named one time.")
     readings: list[str] = Field([], description="If `text` was ambiguous, what it could mean.")
     doubts: list[str] = Field([], description=_DOUBTS)
 
@@ -48,6 +49,7 @@ class Booking(Reply):
     uid: str
     start: Instant
     end: Instant
+    doubts: list[str] = Field(description=_DOUBTS)
 
 
 class Book(Command[Booking]):
@@ -110,6 +112,22 @@ class MeetingApproached(Event):
     location: str
 
 
+class Briefed(Event):
+    """The morning briefing was given."""
+
+    topic = "event/briefing"
+    text: str
+
+
+class OutlookChanged(Event):
+    """What a display needs has changed. Sent only while Home Assistant is set up."""
+
+    busy: bool | None  # None while a calendar is in doubt
+    next_start: Instant | None
+    next_title: str
+    invitations: int
+
+
 class BusyTime(Reply):
     busy: list[Span] = Field(description="Merged, clipped and sorted.")
     doubts: list[str] = Field(description=_DOUBTS)
@@ -129,6 +147,7 @@ class Entry(Span):
     )
     title: str
     uid: str = ""
+    line: str = Field(description="The entry in words.")
 
 
 class DiaryDay(Record):

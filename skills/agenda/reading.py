@@ -1,0 +1,69 @@
+"""Turning what a request says about time, in words or dates, into spans."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, datetime, timedelta
+from typing import TYPE_CHECKING
+
+from ...config.refusal import Refusal
+from ...learners.scheduling.intervals import Interval, days_of, local_days
+from .state import Agenda
+
+if TYPE_CHECKING:
+    from ...learners.scheduling.phrases import Phrase
+
+
+@contextmanager
+def refusing_unreadable() -> Iterator[None]:
+    from ...learners.scheduling.phrases import Ambiguous, Unreadable
+
+    try:
+        yield
+    except (Ambiguous, Unreadable) as error:
+        raise Refusal(str(error)) from error
+
+
+def read_request(agenda: Agenda, text: str, now: datetime, minutes: int | None = None) -> "Phrase":
+    """A refusal's `__cause__` is `Ambiguous` if the user could choose between readings."""
+    from ...learners.scheduling.phrases import Phrase, read_phrase
+
+    if not text:
+        return Phrase()
+    settings = agenda.settings
+    with refusing_unreadable():
+        return read_phrase(
+            text,
+            now,
+            agenda.zone,
+            settings.hours,
+            settings.twelve_hour,
+            usual_minutes=minutes or settings.meeting_minutes,
+        )
+
+
+def read_dates(agenda: Agenda, text: str, now: datetime) -> Interval:
+    """Whole days, past ones too."""
+    from ...learners.scheduling.phrases import read_days
+
+    with refusing_unreadable():
+        return read_days(text, now, agenda.zone)
+
+
+def between_dates(
+    agenda: Agenda, first: date | None, until: date | None, now: datetime, usual_days: int
+) -> Interval:
+    first = first or now.astimezone(agenda.zone).date()
+    until = until or first + timedelta(days=usual_days)
+    if until <= first:
+        raise Refusal(f"The end date ({until}) is not included, so it must come after {first}.")
+    return local_days(first, until, agenda.zone)
+
+
+def refuse_longer(span: Interval, days: int) -> None:
+    if span.end - span.start > timedelta(days=days, hours=2):
+        raise Refusal(f"That period is longer than the limit of {days:,} days.")
+
+
+def name_days(agenda: Agenda, span: Interval) -> str:
+    days = list(days_of(span, agenda.zone))
+    return agenda.words.days(days[0], days[-1])
