@@ -58,7 +58,7 @@ class Connection:
             if self._client.loop(left) and not self._received:
                 raise ConnectionError("the broker closed the connection")
         message = self._received.popleft()
-        return message.topic.removeprefix(self._prefix), message.payload
+        return message.topic.removeprefix(self._prefix), bytes(message.payload)
 
     def close(self) -> None:
         self._client.disconnect()

@@ -22,6 +22,8 @@ from ..connection import Connection
 from ..terminal import plain
 from .conversation import Conversation, known_intents
 
+_ACTIVITY_SECONDS = 300
+
 
 def chat_in_terminal() -> None:
     home = Home.current()
@@ -52,12 +54,18 @@ def chat_in_terminal() -> None:
         reserve_space_for_menu=5,
     )
     conversation = Conversation()
+    next_sign = 0.0
     while not conversation.finished:
         try:
             with patch_stdout(raw=True):
                 line = session.prompt("> ")
             for part in line.splitlines():
                 conversation.hear(part)
+            if time.monotonic() >= next_sign:
+                # Typing shows that the user is there, which releases the questions held for her.
+                next_sign = time.monotonic() + _ACTIVITY_SECONDS
+                with suppress(Refusal):
+                    client.ask("agenda/activity")
         except KeyboardInterrupt:
             continue
         except EOFError:

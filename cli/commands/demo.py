@@ -58,7 +58,7 @@ def _furnish(home: Home) -> None:
         document.update(me="me@example.org", timezone=get_localzone_name() or "UTC")
         document["calendars"] = {"sample": {"source": str(calendar)}}
     zone = load_settings(home).zone
-    calendar.write_bytes(sample_calendar(WallClock().now().astimezone(zone).date(), zone=zone))
+    calendar.write_bytes(sample_calendar(WallClock().now().astimezone(zone).date(), zone=zone.key))
 
 
 def _chat() -> None:

@@ -12,7 +12,7 @@ _FINEST_MINUTES = 5
 def free_slots(
     allowed: Iterable[Interval],
     taken: Sequence[Interval],
-    minutes: int,
+    minutes: float,
     zone: tzinfo,
     earliest: datetime,
 ) -> list[Interval]:

@@ -38,8 +38,11 @@ def taken(
     agenda: Agenda, span: Interval, now: datetime, ignoring: Collection[str] = ()
 ) -> list[Interval]:
     """Busy and held time that overlaps `span`, neither merged nor clipped."""
-    items = [*busy_events(agenda, span, ignoring), *live_holds(agenda, span, now, ignoring)]
-    return [Interval(item.start, item.end) for item in items]
+    return _spans(busy_events(agenda, span, ignoring), live_holds(agenda, span, now, ignoring))
+
+
+def _spans(events: Iterable[Occurrence], holds: Iterable[Hold]) -> list[Interval]:
+    return [Interval(event.start, event.end) for event in events] + [hold.span for hold in holds]
 
 
 def has_outsiders(agenda: Agenda, people: Iterable[str]) -> bool:
@@ -59,8 +62,7 @@ def forbidden(
         return []
     around = span.widened(_MARGIN_MINUTES)
     events = [event for event in busy_events(agenda, around, ignoring) if not event.all_day]
-    items = [*events, *live_holds(agenda, around, now, ignoring)]
-    meetings = [Interval(item.start, item.end) for item in items]
+    meetings = _spans(events, live_holds(agenda, around, now, ignoring))
     outsiders = has_outsiders(agenda, people)
     return [(rule, rule.forbidden(span, meetings, agenda.zone, outsiders)) for rule in rules]
 
@@ -68,7 +70,7 @@ def forbidden(
 def open_slots(
     agenda: Agenda,
     spans: Sequence[Interval],
-    minutes: int,
+    minutes: float,
     now: datetime,
     people: Iterable[str] = (),
     *,

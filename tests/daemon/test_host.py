@@ -83,7 +83,8 @@ def test_delivery_is_exact_and_ordered_on_a_bus_that_loses_repeats_and_delays(wo
 
     def unreliable(packet):
         if not packet.topic.endswith("/deliver"):
-            return publish(packet)
+            publish(packet)
+            return
         delayed.extend([packet] * chance.choice([0, 1, 1, 2]))
         chance.shuffle(delayed)
         while delayed and chance.random() < 0.7:
