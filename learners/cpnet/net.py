@@ -56,15 +56,17 @@ class CPNet:
             if not 1 <= len(set(values)) == len(values) <= MAX_VALUES:
                 raise CPNetError(f"{name!r} needs 1 to {MAX_VALUES} values, all different")
         self.rules = tuple(rules)
-        grouped: dict[str, list[Rule]] = {}
+        self._rules_on: dict[str, list[Rule]] = {}
         for rule in self.rules:
-            self._check_rule(rule)
-            grouped.setdefault(rule.variable, []).append(rule)
-        self.tables = {name: self._table(name, group) for name, group in grouped.items()}
+            self.check_rule(rule)
+            self._rules_on.setdefault(rule.variable, []).append(rule)
+        self.tables = {name: self._table(name, group) for name, group in self._rules_on.items()}
 
-    def _check_rule(self, rule: Rule) -> None:
+    def check_rule(self, rule: Rule) -> None:
         if len(rule.order) < 2:
             raise CPNetError(f"a rule on {rule.variable!r} must order at least two values")
+        if len(set(rule.order)) < len(rule.order):
+            raise CPNetError(f"a rule on {rule.variable!r} names a value twice")
         if rule.variable in rule.when:
             raise CPNetError(f"{rule.variable!r} cannot depend on itself")
         self.check(rule.when, partial=True)
@@ -107,6 +109,9 @@ class CPNet:
         if not partial and len(outcome) < len(self.variables):
             missing = next(name for name in self.variables if name not in outcome)
             raise CPNetError(f"no value is given for {missing!r}")
+
+    def rules_on(self, variable: str) -> Sequence[Rule]:
+        return self._rules_on.get(variable, ())
 
     def parents(self, variable: str) -> tuple[str, ...]:
         return self.tables[variable].parents if variable in self.tables else ()
