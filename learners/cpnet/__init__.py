@@ -1,1 +1,1 @@
-"""CP-nets."""
+"""Conditional preference networks: reasoning, exact learning from queries."""

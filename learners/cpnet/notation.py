@@ -97,7 +97,7 @@ def _on_line(number: int) -> Iterator[None]:
 
 
 def read_net(text: str) -> CPNet:
-    variables: dict[str, list[str]] = {}
+    variables: dict[str, tuple[str, ...]] = {}
     statements = []
     for number, line in _lines(text):
         if len(_split(line, ">", 1)) > 1:
@@ -107,10 +107,10 @@ def read_net(text: str) -> CPNet:
             head, *body = _split(line, ":", 1)
             if not body:
                 raise CPNetError("expected “NAME: VALUE, VALUE” or “NAME: VALUE > VALUE”")
+            values = [_name(value) for value in _split(body[0], "[,;]") if value]
             if (name := _name(head)) in variables:
                 raise CPNetError(f"{name!r} is defined twice")
-            variables[name] = [_name(value) for value in _split(body[0], "[,;]") if value]
-            CPNet({name: variables[name]})
+            variables |= CPNet({name: values}).variables
     if not variables:
         raise CPNetError("no variable is defined; write a line such as “wine: white, red”")
     bare, rules = CPNet(variables), []

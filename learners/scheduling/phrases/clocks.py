@@ -130,7 +130,7 @@ def _settle(s: Scanner, clock: _Clock, side: Side) -> int:
         morning, unsure = {"before": (6, ()), "after": (10, (10, 11)), "at": (7, ())}[side]
     else:
         morning, unsure = 7, (7, 8) if side == "before" else (7,)
-    if hour in unsure:
+    if hour in unsure and not re.match(r" ?\d\d:", s.lower[clock.span[0] :]):
         s.at = clock.span[1]
         figure = f"{hour}:{clock.minute % 60:02}"
         raise s.ask(
@@ -152,7 +152,10 @@ def _range(s: Scanner) -> Hours | None:
         before = _settle(s, last, "at") - first.minute // 60
         options = f"at {before // 60:02}:{before % 60:02}", s.since(start).replace("at", "from", 1)
         raise s.ask("Is that one time or a range?", start, *options)
-    if last.sure and not first.sure:
+    in_24_hours = "m" not in s.lower[slice(*last.span)]  # neither am, pm nor midnight
+    if last.sure and not first.sure and in_24_hours and first.minute >= 7 * 60:
+        opens = first.minute
+    elif last.sure and not first.sure:
         early = first.minute % NOON
         opens = early + NOON if early + NOON < (last.minute or DAY_MINUTES) else early
         opens += NOON if opens >= last.minute and last.minute < 6 * 60 and opens < NOON else 0

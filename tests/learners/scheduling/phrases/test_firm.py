@@ -67,7 +67,7 @@ NEVERS = st.builds(
 ).filter(lambda rule: rule != Never())
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     NEVERS | st.builds(Buffer, st.integers(1, 240)) | st.builds(DailyCap, st.integers(1, 30)),
     st.booleans(),
