@@ -74,6 +74,8 @@ class Request(Message, Generic[ReplyT]):
     """Has one handler, in the service that the topic names first: `agenda/book`."""
 
     topic: ClassVar[str]
+    # True if only services send it, which keeps it out of the reference.
+    internal: ClassVar[bool] = False
 
     @classmethod
     def reply_type(cls) -> type[Reply]:
