@@ -25,6 +25,7 @@ from .representations import (
     StripsOperator,
     Transition,
 )
+from .simulation import Run, simulate
 from .solving import solve
 
 __all__ = [
@@ -53,6 +54,7 @@ __all__ = [
     "Policy",
     "Reading",
     "Reward",
+    "Run",
     "Split",
     "StateCodes",
     "StripsOperator",
@@ -71,6 +73,7 @@ __all__ = [
     "negate",
     "parse_ppddl",
     "read_ppddl",
+    "simulate",
     "solve",
     "successors",
     "term",

@@ -1,9 +1,14 @@
 """What a solver may spend, how close it must get, and whom it keeps informed."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
 from .errors import PlanningError, TooLarge
+
+ALWAYS_SPARE = 2**26
 
 
 @dataclass(frozen=True)
@@ -18,5 +23,20 @@ class Budget:
             raise PlanningError(f"the tolerance must be a positive number, not {self.tolerance:g}")
 
     def reserve(self, needed: float, reason: str) -> None:
-        if needed > self.memory:
-            raise TooLarge(reason, needed, self.memory)
+        limit = min(self.memory, self._spare) if needed > ALWAYS_SPARE else self.memory
+        if needed > limit:
+            raise TooLarge(reason, needed, limit)
+
+    @cached_property
+    def _spare(self) -> float:
+        """What this process can take without being killed, whatever the budget allows."""
+        import psutil
+
+        process = psutil.Process()
+        used = process.memory_info()
+        limits = [psutil.virtual_memory().available * 0.8]
+        with suppress(OSError, ValueError):  # Not in a container, or one with no limit.
+            limits.append((int(Path("/sys/fs/cgroup/memory.max").read_text()) - used.rss) * 0.8)
+        if hasattr(psutil, "RLIMIT_AS") and (space := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
+            limits.append((space - used.vms) / 3)  # Growing arrays reserve more than they touch.
+        return max(ALWAYS_SPARE, min(limits))

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,6 +91,14 @@ class Policy:
                 for place, column in enumerate(self.states.T)
             )
             states = [f"{code:x}" for code in np.asarray(codes)]
+        arrays = {
+            "states": states,
+            "values": self.values.tolist(),
+            "choices": self.choices.tolist(),
+        }
+        return self._header() | arrays
+
+    def _header(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
             "variables": list(self.variables),
@@ -97,10 +107,23 @@ class Policy:
             "value": self.value,
             "error": self.error,
             "engine": self.engine,
-            "states": states,
-            "values": self.values.tolist(),
-            "choices": self.choices.tolist(),
         }
+
+    def save(self, file: BinaryIO) -> None:
+        """As a numpy archive, which is far quicker than JSON for a large policy."""
+        header = np.frombuffer(json.dumps(self._header()).encode(), dtype=np.uint8)
+        states = np.empty(0) if self.states is None else self.states
+        np.savez(file, header=header, values=self.values, choices=self.choices, states=states)
+
+    @classmethod
+    def load(cls, file: BinaryIO) -> Policy:
+        try:
+            with np.load(file, allow_pickle=False) as archive:
+                form, states = json.loads(archive["header"].tobytes()), archive["states"]
+                form |= {"values": archive["values"], "choices": archive["choices"]}
+        except (KeyError, TypeError, ValueError, EOFError, BadZipFile) as error:
+            raise PlanningError(f"this is not a saved policy: {error}") from None
+        return cls.from_json(form | {"states": states if len(states) else None})
 
     @classmethod
     def from_json(cls, form: Mapping[str, Any]) -> Policy:
@@ -114,7 +137,8 @@ class Policy:
             choices = np.array(form["choices"], dtype=np.int32).reshape(rows, count)
             if choices.max(initial=-1) >= len(actions):
                 raise ValueError("it chooses an action that it does not list")
-            width = word_count(len(variables))
+            if isinstance(states, list):
+                states = pack((int(code, 16) for code in states), word_count(len(variables)))
             return cls(
                 tuple(variables),
                 tuple(actions),
@@ -124,7 +148,7 @@ class Policy:
                 str(form["engine"]),
                 np.array(form["values"], dtype=np.float64).reshape(count),
                 choices,
-                None if states is None else pack((int(code, 16) for code in states), width),
+                states,
             )
         except (KeyError, TypeError, ValueError, OverflowError) as error:
             raise PlanningError(f"this is not a saved policy: {error}") from None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import typing
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -25,6 +26,8 @@ Engine = typing.Literal["rbab", "reachable"]
 WHOLE_VARIABLES = 12
 # With more outcomes to an action than this, listing them costs more than backing up by rules.
 MANY_OUTCOMES = 64
+MAX_RULE_ACTIONS = 1000
+PROBE_VARIABLES = 18
 
 
 def solve(
@@ -43,35 +46,44 @@ def solve(
     """
     budget = budget or Budget()
     whole = len(model.variables) <= WHOLE_VARIABLES if whole is None else whole
+    engines = [engine] if engine else _engines(model, criterion, whole)
     refusals = []
-    for name in [engine] if engine else _engines(model, criterion, whole):
-        try:
-            if name == "rbab":
-                return _by_rules(model, criterion, budget, start)
-            return _by_graph(model, criterion, budget, start, whole)
-        except TooLarge as refusal:
-            refusals.append(refusal.with_traceback(None))  # Its frames hold the arrays.
-        except MemoryError:
-            raise PlanningError(
-                "the computer ran out of memory below the planner's limit"
-            ) from None
+    try:
+        if (
+            not (engine or whole)
+            and engines[0] == "rbab"
+            and len(model.variables) >= PROBE_VARIABLES
+        ):
+            # Few of the states may be reachable, and finding out is cheap beside sweeping them all.
+            probe = replace(budget, memory=min(budget.memory, 16 << len(model.variables), 2**27))
+            with suppress(TooLarge):
+                return _by_graph(model, criterion, probe, start, whole)
+        for name in engines:
+            try:
+                if name == "rbab":
+                    return _by_rules(model, criterion, budget, start)
+                return _by_graph(model, criterion, budget, start, whole)
+            except TooLarge as refusal:
+                refusals.append(refusal.with_traceback(None))  # Its frames hold the arrays.
+    except MemoryError:
+        raise PlanningError("the computer ran out of memory below the planner's limit") from None
     raise refusals[0]
 
 
 def _engines(model: Model, criterion: Criterion, whole: bool) -> list[Engine]:
     """The engines to try, the likelier to be quick first."""
-    count = len(model.variables)
-    if len(model.actions) <= 1000:
-        outcomes = [most_outcomes(action.effect) for action in model.actions]
-        nodes = sum(_nodes(action.effect) for action in model.actions)
-        if count > MAX_VARIABLES:
-            return ["reachable"]
-        if max(outcomes, default=0) > max(MANY_OUTCOMES, nodes / max(1, len(outcomes))):
-            return ["rbab", "reachable"]
-        # A rule costs a numpy call or two; a listed outcome costs a tenth of that.
-        if whole and isinstance(criterion, MaxReward) and 10 * nodes < 2**count * len(outcomes):
-            return ["rbab", "reachable"]
-    return ["reachable", "rbab"] if count <= MAX_VARIABLES else ["reachable"]
+    count, actions = len(model.variables), len(model.actions)
+    if count > MAX_VARIABLES or actions > MAX_RULE_ACTIONS:
+        return ["reachable"]
+    outcomes = max((most_outcomes(action.effect) for action in model.actions), default=0)
+    sizes = [_nodes(action.effect) for action in model.actions]
+    if outcomes > max([MANY_OUTCOMES, *sizes]):
+        return ["rbab"] if outcomes > MANY_OUTCOMES**4 else ["rbab", "reachable"]
+    # A rule costs about ten listed choices. The graph's bounds on a probability close faster.
+    choices = actions << count
+    if whole and choices > 10 * sum(sizes) and (isinstance(criterion, MaxReward) or choices > 8000):
+        return ["rbab", "reachable"]
+    return ["reachable", "rbab"]
 
 
 def _nodes(effect: Effect) -> int:

@@ -81,7 +81,8 @@ class Instances:
             need = pending.pop(start)
             given = tuple(i for i in range(1, len(need)) if need[i] in bound)
             free = [(i, need[i]) for i in range(1, len(need)) if i not in given]
-            index, extended = source.index(need[0], given), []
+            index = source.index(need[0], given)
+            extended: list[dict[str, str]] = []
             for match in matches:
                 atoms = index.get(tuple([match[need[i]] for i in given]), ())
                 self._matches += len(atoms)

@@ -35,7 +35,7 @@ def _compiled(kernel: Callable[..., int]) -> Callable[..., int]:
     from numba.extending import register_jitable
 
     while _subroutines:
-        register_jitable(inline="always")(_subroutines.pop())  # type: ignore[no-untyped-call]
+        register_jitable(inline="always")(_subroutines.pop())
     return njit(cache=True, nogil=True, error_model="numpy")(kernel)
 
 
