@@ -42,7 +42,9 @@ def storm(path):
     environment.solver().force_soundness = True
     environment.solver().min_max().precision = stormpy.Rational(PRECISION)
     environment.solver().min_max().relative_termination_criterion = False
-    result = stormpy.model_checking(model, properties[0], only_initial_states=True, environment=environment)
+    result = stormpy.model_checking(
+        model, properties[0], only_initial_states=True, environment=environment
+    )
     return result.get_value(model.initial_states[0]), model.nr_states
 
 
@@ -78,8 +80,12 @@ def to_prism(model):
         for state in map(mdp.StateCodes(tested).decode, range(2 ** len(tested))):
             guard = mdp.all_of([action.precondition, mdp.term({x: x in state for x in tested})])
             outcomes = distribution(action.effect, state).items()
-            lines.append(f"[] {formula(guard)} -> {'+'.join(f'{p!r}:{update(e)}' for e, p in outcomes)};")
-    return "\n".join(["mdp module m", *lines, "endmodule", f'label "goal" = {formula(model.goal)};'])
+            lines.append(
+                f"[] {formula(guard)} -> {'+'.join(f'{p!r}:{update(e)}' for e, p in outcomes)};"
+            )
+    return "\n".join(
+        ["mdp module m", *lines, "endmodule", f'label "goal" = {formula(model.goal)};']
+    )
 
 
 def timed(function, *arguments):
@@ -117,9 +123,14 @@ def compare_in_process(data, scratch, most_states):
         assert abs(value - case["value"]) <= PRECISION >= abs(their_value - case["value"]) / 2
         assert states == case["states"] == their_states, (states, their_states)
         ratios[case["problem"]] = ratio = theirs / ours
-        print(f"{case['problem']:46}{states:10,} {source.suffix[1:]:11}{theirs:8.2f}{ours:9.3f}{ratio:7.1f}", flush=True)
+        print(
+            f"{case['problem']:46}{states:10,} {source.suffix[1:]:11}{theirs:8.2f}{ours:9.3f}{ratio:7.1f}",
+            flush=True,
+        )
     published = [ratio for name, ratio in ratios.items() if name in JANI]
-    print(f"Geometric mean: {geometric_mean(ratios.values()):.1f}x; JANI files alone: {geometric_mean(published):.1f}x")
+    print(
+        f"Geometric mean: {geometric_mean(ratios.values()):.1f}x; JANI files alone: {geometric_mean(published):.1f}x"
+    )
 
 
 def compare_processes(data, scratch):
@@ -140,7 +151,9 @@ def compare_processes(data, scratch):
     print(f"Compiling every kernel, once: {cold - warm:.1f} s")
     ours = median(process_seconds(plan("qvbs-elevators", "p15.pddl"), **cached) for _ in range(3))
     theirs = median(process_seconds(their_command, **python) for _ in range(3))
-    print(f"Whole process, elevators p15: Storm {theirs:.2f} s, Paribus {ours:.2f} s, {theirs / ours:.1f}x")
+    print(
+        f"Whole process, elevators p15: Storm {theirs:.2f} s, Paribus {ours:.2f} s, {theirs / ours:.1f}x"
+    )
 
 
 def main():

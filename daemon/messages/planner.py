@@ -115,6 +115,12 @@ class PolicyComputed(Event):
     value: float
 
 
+class ModelForgotten(Event):
+    """A model was dropped, and whatever was learned for it should go too."""
+
+    name: ModelName
+
+
 class SolvingFailed(Event):
     """A submitted or revised model could not be solved. Any earlier policy stays."""
 

@@ -13,6 +13,7 @@ from ...daemon.messages.lifecycle import JobFailed
 from ...daemon.messages.planner import (
     CancelSolving,
     ForgetModel,
+    ModelForgotten,
     PlanSummary,
     PolicyComputed,
     Problem,
@@ -174,6 +175,7 @@ def cancel(planner: Planner, command: CancelSolving, now: datetime) -> Outputs:
 def forget(planner: Planner, command: ForgetModel, now: datetime) -> Outputs:
     yield from _stop(planner, command.name, now)
     planner.plans.delete(command.name)
+    yield ModelForgotten(name=command.name)
     yield Reply(text=f"Forgot {command.name!r}.")
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..budget import Budget
 from ..iteration import Integers
 from ..model import Model
-from ..policy import pack
+from ..policy import Words, pack
 from ..rbab import Floats
 from . import machine
 from .program import Program
@@ -19,7 +19,10 @@ from .runner import Runner
 
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
-FIRST_ROOM = 1024
+# Successors that are listed before any is looked up.
+BATCH = 8192
+# Once so many states are found, each that waits is guessed to lead to so many more.
+MANY_STATES, OFFSPRING = 4000, 6
 MAX_ROOM = 2**31 - 1
 
 
@@ -39,33 +42,17 @@ class Graph:
         self._budget, self._rewards, self._width = budget, rewards, width
         # A state's words, table slots and rows; then a choice's and a branch's, the solver's too.
         self._costs = (8 * width + 17 + state_bytes, 48 if rewards else 14, 28 if rewards else 16)
-        self._counts = counts = np.array([0, len(seeds), 0, 0, 0])
+        self._words = (0,) * width if width <= 2 else np.zeros(width)
+        self._counts = np.array([0, len(seeds), 0, 0])
+        self._batch = np.empty(BATCH * width, dtype=np.int64)
         self.states = pack(seeds, width).reshape(-1)
         self.goal = np.empty(0, dtype=np.bool_)
         self.first_choice = np.zeros(1, dtype=np.int32)
         self.action = self.first_branch = self.target = self._table = np.empty(0, dtype=np.int32)
         self.reward = self.probability = np.empty(0)
-        frames = program.depth + 2
-        stack = np.empty(2 * width * frames, np.int64), np.empty(frames, np.int64), np.empty(frames)
-        while counts[0] < counts[1]:
-            self._make_room()
-            fuel = self.run.slice
-            self.run.spend(
-                fuel
-                - self.run(
-                    machine.expand,
-                    *(program.code, program.numbers, program.entry, width),
-                    *(self.states, self._table, self.goal, self.first_choice),
-                    *(self.action, self.reward, self.first_branch, self.target, self.probability),
-                    *(*stack, counts, fuel),
-                )
-            )
-            # Each waiting state will take about as long as those before it.
-            self.run.foresee(int(counts[1] - counts[0]) / max(1, int(counts[0])))
-            budget.progress(f"Found {counts[1]:,} states, {counts[1] - counts[0]:,} to explore")
-        self._check_memory()
-        _, self.size, choices, branches, _ = counts.tolist()
-        del self._table
+        self._explore(program)
+        del self._table, self._batch
+        _, self.size, choices, branches = self._counts.tolist()
         self.first_branch[choices] = branches
         self.states, self.goal = self.states[: self.size * width], self.goal[: self.size]
         self.first_choice = self.first_choice[: self.size + 1]
@@ -73,32 +60,61 @@ class Graph:
         self.action, self.reward = self.action[:choices], self.reward[:choices]
         self.target, self.probability = self.target[:branches], self.probability[:branches]
 
-    def _check_memory(self) -> None:
-        done, found, choices, branches, wanted = self._counts.tolist()
+    def _explore(self, program: Program) -> None:
+        counts, frames, run = self._counts, program.depth + 2, self.run
+        changes = np.empty(2 * self._width * frames, dtype=np.int64)
+        stack = changes, np.empty(frames, dtype=np.int64), np.empty(frames)
+        done, found, _, branches = counts.tolist()
+        while done < found:
+            self._make_room()
+            steps = run(
+                machine.expand,
+                *(program.code, program.numbers, program.entry, self._words),
+                *(self.states, self.goal, self.first_choice, self.action, self.reward),
+                *(self.first_branch, self.probability, self._batch, *stack, counts, run.slice),
+            )
+            counts[1] = self._number(self._batch, found, self.target[branches : counts[3]])
+            if counts[0] == done:  # One state has more successors than the batch holds.
+                self._batch = np.empty(4 * len(self._batch), dtype=np.int64)
+            done, found, _, branches = counts.tolist()
+            run.spend(steps)
+            if found > MANY_STATES:
+                run.foresee(OFFSPRING * (found - done) / max(1, done))
+            self._budget.progress(f"Found {found:,} states, {found - done:,} to explore")
+        self._check_memory(0)
+
+    def _number(self, batch: Words, found: int, rows: Integers) -> int:
+        return self.run(machine.number, batch, self._words, self.states, found, self._table, rows)
+
+    def _check_memory(self, ahead: int) -> None:
+        done, found, choices, branches = self._counts.tolist()
         # The states that wait are taken to have as many choices as those explored.
-        scale = found / done if done > FIRST_ROOM else 1
-        sizes = (found, choices * scale, max(branches * scale, wanted))
+        scale = found / done if done > BATCH else 1
+        sizes = (found, choices * scale, max(branches * scale, ahead))
         needed = sum(cost * size for cost, size in zip(self._costs, sizes, strict=True))
+        needed += 2 * ahead * self._costs[0]
         if max(sizes) > MAX_ROOM / 4:
             needed = max(needed, self._budget.memory + 1)
         amount = "at least " if done < found else ""
-        self._budget.reserve(
-            needed, f"there are {amount}{found:,} states and {sizes[2]:,.0f} transitions"
-        )
+        reason = f"there are {amount}{found:,} states and about {sizes[2]:,.0f} transitions"
+        self._budget.reserve(needed, reason)
 
     def _make_room(self) -> None:
-        """Pages that are never written cost nothing, so room is made well ahead."""
-        self._check_memory()
-        done, found, choices, branches, wanted = self._counts.tolist()
-        if found + 1 >= len(self.goal):
-            slots = 1 << (_ahead(found) * 3 // 2).bit_length()
-            self._table = np.zeros(slots, dtype=np.int32)
-            self.states = _grown(self.states, found * self._width, slots // 2 * self._width)
-            self.goal = _grown(self.goal, done, slots // 2)
-            self.first_choice = _grown(self.first_choice, done + 1, slots // 2)
-            self.run(machine.enter, self.states, self._table, self._width, found)
-        if wanted >= len(self.target):
-            room = _ahead(wanted)
+        """For another batch, and well beyond: pages that are never written cost nothing."""
+        done, found, choices, branches = self._counts.tolist()
+        width, batch = self._width, len(self._batch) // self._width
+        self._check_memory(batch - BATCH)
+        if found + batch + 1 >= len(self.goal):
+            room = 1 << (_ahead(found) * 3 // 4 + batch).bit_length()
+            self._table = np.zeros(2 * room, dtype=np.int32)
+            self.states = _grown(self.states, found * width, room * width)
+            self.goal = _grown(self.goal, done, room)
+            self.first_choice = _grown(self.first_choice, done + 1, room)
+            for first in range(0, found, BATCH):
+                rows = np.empty(min(BATCH, found - first), dtype=np.int32)
+                self._number(self.states[first * width :], first, rows)
+        if branches + batch + 1 >= len(self.target):
+            room = _ahead(branches) + 2 * batch
             self.target = _grown(self.target, branches, room)
             self.probability = _grown(self.probability, branches, room)
             self.action = _grown(self.action, choices, room)
@@ -107,7 +123,7 @@ class Graph:
 
 
 def _ahead(count: int) -> int:
-    return max(FIRST_ROOM, count * (4 if count < 2**21 else 2))
+    return count * (4 if count < 2**21 else 2)
 
 
 def _grown(array: NDArray[_Scalar], used: int, room: int) -> NDArray[_Scalar]:

@@ -9,9 +9,12 @@ An instruction is ROW integers (operation, word, a, b, yes, no) and one number:
     EARN    the outcome earns the number
     EMIT    the outcome is complete
     GOAL    the state is a goal
+
+`words` has an item for each word of a state. As a tuple, it makes that number a constant of the
+compiled kernel.
 """
 
-from .runner import Buffer, subroutine
+from .runner import Buffer
 
 TEST, CHOOSE, CHANGE, FORK, EARN, EMIT, GOAL = range(7)
 ROW = 6
@@ -19,92 +22,96 @@ STOP = -1
 LOW_BITS = 2**31 - 1
 
 
-@subroutine
-def locate(states: Buffer, table: Buffer, width: int, row: int) -> int:
-    """The first row that holds the same state as this one, entering it if it is new."""
-    start, key = row * width, 0
-    for word in range(width):
-        # Products of 31-bit halves do not overflow, which Python and numba would do differently.
-        key ^= states[start + word]
-        key = (key & LOW_BITS) * 1_013_904_223 + (key >> 31) * 747_796_405
-        key ^= key >> 29
-    key = ((key & LOW_BITS) * 1_597_334_677 + (key >> 31)) >> 16
-    found = -1
-    while found < 0:
-        key &= len(table) - 1
-        found = table[key] - 1
-        if found < 0:
-            table[key] = row + 1
-            found = row
+def number(
+    batch: Buffer, words: Buffer, states: Buffer, found: int, table: Buffer, rows: Buffer
+) -> int:
+    """Give each state of a batch its row, adding the new ones. Returns the number of states.
+
+    `table` is a hash table with linear probing, whose entries are a row plus one.
+    """
+    width, mask = len(words), len(table) - 1
+    for item in range(len(rows)):
+        key = 0
         for word in range(width):
-            if states[found * width + word] != states[start + word]:
-                found = -1
+            # Products of 31-bit halves cannot overflow, which Python and numba do differently.
+            key ^= batch[item * width + word]
+            key = (key & LOW_BITS) * 1_013_904_223 + (key >> 31) * 747_796_405
+            key ^= key >> 29
+        rows[item] = ((key & LOW_BITS) * 1_597_334_677 + (key >> 31)) >> 16 & mask
+    # These reads do not depend on each other, so their cache misses overlap. The result is
+    # stored in a spare word only so that the compiler keeps them.
+    touched = 0
+    for slot in rows:
+        touched ^= states[max(table[slot] - 1, 0) * width]
+    states[-1] = touched
+    for item in range(len(rows)):
+        slot, start = rows[item], item * width
+        while True:
+            row = table[slot] - 1
+            if row < 0:
+                row = found
+                found += 1
+                table[slot] = found
+                for word in range(width):
+                    states[row * width + word] = batch[start + word]
                 break
-        key += 1
+            differences = 0
+            for word in range(width):
+                differences |= states[row * width + word] ^ batch[start + word]
+            if not differences:
+                break
+            slot = slot + 1 & mask
+        rows[item] = row
     return found
-
-
-def enter(states: Buffer, table: Buffer, width: int, count: int) -> int:
-    for row in range(count):
-        locate(states, table, width, row)
-    return count
 
 
 def expand(
     code: Buffer,
     numbers: Buffer,
     entry: int,
-    width: int,
+    words: Buffer,
     states: Buffer,
-    table: Buffer,
     goal: Buffer,
     first_choice: Buffer,
     action: Buffer,
     reward: Buffer,
     first_branch: Buffer,
-    target: Buffer,
     probability: Buffer,
+    batch: Buffer,
     changes: Buffer,
     resume: Buffer,
     weights: Buffer,
     counts: Buffer,
     fuel: int,
 ) -> int:
-    """Expand states until the fuel runs out or an array is full; returns the fuel left.
+    """List successors in `batch` until it is full or the fuel runs out. Returns the steps taken.
 
-    `counts` is the states expanded and found, the choices and the branches, and then the
-    branches that were wanted when room ran out. `changes`, `resume` and `weights` are a stack
-    with a frame for each open FORK.
+    `counts` is the states expanded and found, the choices and the branches, and moves on by
+    whole states. `changes`, `resume` and `weights` are a stack, a frame for each open FORK.
     """
     done, found, choices, branches = counts[0], counts[1], counts[2], counts[3]
-    frame = 2 * width
-    depth = top = 0
+    width, frame = len(words), 2 * len(words)
+    steps = filled = depth = top = 0
     weight = 1.0
-    while done < found and fuel > 0:
+    while done < found and steps < fuel:
         base, at = done * width, entry
-        goal[done] = 0
+        goal[done] = False
         while at != STOP:
-            fuel -= 1
+            steps += 1
             operation = code[at]
             if operation == TEST:
                 passed = states[base + code[at + 1]] & code[at + 2] == code[at + 3]
                 at = code[at + 4] if passed else code[at + 5]
                 continue
             if operation == EMIT:
-                fuel -= 12
-                if found + 1 >= len(goal) or branches + 1 >= len(target):
-                    counts[1], counts[4] = found, branches + 1
-                    return fuel
-                moved = False
+                steps += 12
+                if filled == len(batch):
+                    return steps
                 for word in range(width):
-                    old = states[base + word]
-                    new = old & ~changes[top + width + word] | changes[top + word]
-                    states[found * width + word] = new
-                    moved |= new != old
-                row = locate(states, table, width, found) if moved else done
-                if row == found:
-                    found += 1
-                target[branches], probability[branches] = row, weight
+                    kept = states[base + word] & ~changes[top + width + word]
+                    batch[filled + word] = kept | changes[top + word]
+                filled += width
+                probability[branches] = weight
                 branches += 1
                 depth -= 1
                 top -= frame
@@ -132,9 +139,9 @@ def expand(
             elif operation == EARN:
                 reward[choices - 1] += weight * numbers[at // ROW]
             else:
-                goal[done] = 1
+                goal[done] = True
             at = code[at + 4]
         done += 1
         first_choice[done] = choices
-        counts[0], counts[1], counts[2], counts[3] = done, found, choices, branches
-    return fuel
+        counts[0], counts[2], counts[3] = done, choices, branches
+    return steps

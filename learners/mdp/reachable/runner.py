@@ -5,37 +5,26 @@ ways. Loading numba takes half a second, and compiling takes seconds until its c
 a small problem is finished before either would be.
 """
 
+import gc
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 
 # A numpy array when compiled, a memoryview of one when interpreted.
 Buffer: TypeAlias = Any
 
-# In steps of a kernel, of which the interpreter does about four million a second.
-INTERPRETED_STEPS = 1_500_000
+# In steps of a kernel, of which the interpreter does about seven million a second.
+INTERPRETED_STEPS = 3_500_000
 INTERPRETED_SLICE = 50_000
 COMPILED_SLICE = 50_000_000
-
-_Function = TypeVar("_Function", bound=Callable[..., int])
-_subroutines: list[Callable[..., int]] = []
-
-
-def subroutine(function: _Function) -> _Function:
-    """Mark a function that kernels in the same module call."""
-    _subroutines.append(function)
-    return function
 
 
 @cache
 def _compiled(kernel: Callable[..., int]) -> Callable[..., int]:
     from numba import njit
-    from numba.extending import register_jitable
 
-    while _subroutines:
-        register_jitable(inline="always")(_subroutines.pop())
     return njit(cache=True, nogil=True, error_model="numpy")(kernel)
 
 
@@ -58,6 +47,13 @@ class Runner:
             self._allowance = 0
 
     def __call__(self, kernel: Callable[..., int], *arguments: Buffer) -> int:
-        if self._allowance <= 0:
+        if self._allowance > 0:
+            return kernel(*(a.data if isinstance(a, np.ndarray) else a for a in arguments))
+        # Loading numba makes many objects and no garbage; collecting would add a fifth to it.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
             return _compiled(kernel)(*arguments)
-        return kernel(*(a.data if isinstance(a, np.ndarray) else a for a in arguments))
+        finally:
+            if collecting:
+                gc.enable()
