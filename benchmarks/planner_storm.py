@@ -124,12 +124,14 @@ def compare_in_process(data, scratch, most_states):
         assert states == case["states"] == their_states, (states, their_states)
         ratios[case["problem"]] = ratio = theirs / ours
         print(
-            f"{case['problem']:46}{states:10,} {source.suffix[1:]:11}{theirs:8.2f}{ours:9.3f}{ratio:7.1f}",
+            f"{case['problem']:46}{states:10,} {source.suffix[1:]:11}"
+            f"{theirs:8.2f}{ours:9.3f}{ratio:7.1f}",
             flush=True,
         )
     published = [ratio for name, ratio in ratios.items() if name in JANI]
     print(
-        f"Geometric mean: {geometric_mean(ratios.values()):.1f}x; JANI files alone: {geometric_mean(published):.1f}x"
+        f"Geometric mean: {geometric_mean(ratios.values()):.1f}x; "
+        f"JANI files alone: {geometric_mean(published):.1f}x"
     )
 
 
@@ -152,7 +154,8 @@ def compare_processes(data, scratch):
     ours = median(process_seconds(plan("qvbs-elevators", "p15.pddl"), **cached) for _ in range(3))
     theirs = median(process_seconds(their_command, **python) for _ in range(3))
     print(
-        f"Whole process, elevators p15: Storm {theirs:.2f} s, Paribus {ours:.2f} s, {theirs / ours:.1f}x"
+        f"Whole process, elevators p15: Storm {theirs:.2f} s, "
+        f"Paribus {ours:.2f} s, {theirs / ours:.1f}x"
     )
 
 
