@@ -16,6 +16,7 @@ from paribus.learners.scheduling.obligations import Appointment, Case, Request, 
 from paribus.learners.scheduling.tasks.capacity import earliest_deadline_first
 from paribus.learners.scheduling.tasks.fitting import Undecided
 from paribus.learners.scheduling.tasks.model import (
+    DAY,
     Budget,
     Task,
     as_placed,
@@ -24,7 +25,7 @@ from paribus.learners.scheduling.tasks.model import (
     unplaced,
     without,
 )
-from paribus.learners.scheduling.tasks.placement import DAY, place
+from paribus.learners.scheduling.tasks.placement import place
 from paribus.learners.scheduling.tasks.room import Room
 
 MONDAY = 4 * DAY  # the epoch was a Thursday

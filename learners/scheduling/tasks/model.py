@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..intervals import Interval
 
+DAY = 24 * 60
 Span = tuple[int, int]  # half-open. Free time is a sorted list of spans that do not touch.
 
 

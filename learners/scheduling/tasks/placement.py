@@ -12,6 +12,7 @@ from .capacity import loss_bound
 from .fitting import least_loss, pairs
 from .layout import lay_out
 from .model import (
+    DAY,
     Block,
     Budget,
     Span,
@@ -26,7 +27,6 @@ from .model import (
 from .moves import around, fewest_moves
 from .program import Price, Sharing, stretches_for, window_in
 
-DAY = 24 * 60
 _PAIRS_AT_ONCE = 4_000
 _PAIRS_SEARCHED = 400  # past this, branch and bound gains nothing in under a second
 _BATCH = 8

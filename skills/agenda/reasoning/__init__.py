@@ -1,0 +1,1 @@
+"""Whether a time can be honoured, why not, and what if."""

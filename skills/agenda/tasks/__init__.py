@@ -1,0 +1,1 @@
+"""Tasks: what the user has to do, and the blocks of time kept for it."""
