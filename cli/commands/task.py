@@ -25,7 +25,11 @@ def _task_options(function: Callable[..., None]) -> Callable[..., None]:
             help="What gives way if not everything fits.",
         ),
         click.option(
-            "--shortest", "shortest_minutes", type=int, metavar="MINUTES", help="The shortest block."
+            "--shortest",
+            "shortest_minutes",
+            type=int,
+            metavar="MINUTES",
+            help="The shortest block.",
         ),
     ]
     for option in reversed(options):

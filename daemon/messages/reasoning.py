@@ -39,7 +39,9 @@ class WhyNot(Query[Explanation]):
 
 
 class Consequences(Reply):
-    hours_unplaced: dict[int, float] = Field(description="By task number, those that would not fit.")
+    hours_unplaced: dict[int, float] = Field(
+        description="By task number, those that would not fit."
+    )
     blocks_moved: int
     proved: bool = Field(description="False if the solver's time ran out, so that more may fit.")
     possible: bool | None = Field(None, description=f"For `about`. {_POSSIBLE}")
@@ -49,5 +51,7 @@ class WhatIf(Query[Consequences]):
     """Ask what would follow from a change."""
 
     topic = "agenda/what-if"
-    text: Line = Field(min_length=1, description="`I skip the seminar and the report takes 2h less`.")
+    text: Line = Field(
+        min_length=1, description="`I skip the seminar and the report takes 2h less`."
+    )
     about: WhyNot | None = Field(None, description="A meeting to judge under the change.")

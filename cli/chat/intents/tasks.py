@@ -8,7 +8,9 @@ from ...client import ask
 from ..conversation import Conversation, intent
 
 _PRIORITY = r",? \b(?P<level>high|low|normal) priority\b"
-_SHORTEST = r",? \bin (?:blocks|chunks) of (?:at least )?(?P<count>\d{1,4}(?:\.\d+)?) ?(?P<unit>[hm])[a-z]*"
+_SHORTEST = (
+    r",? \bin (?:blocks|chunks) of (?:at least )?(?P<count>\d{1,4}(?:\.\d+)?) ?(?P<unit>[hm])[a-z]*"
+)
 _EARLIEST = r",? \b(?:not before|starting) (?P<when>[^,]+?)(?=,| by | due |$)"
 
 
@@ -16,18 +18,28 @@ def _names_a_task(which: str) -> bool:
     """Sentences such as "X takes 3 hours" are about a task only if there is one."""
     wanted = re.sub(r"^(?:the |my )?(?:task )?", "", which.strip("\"'").casefold())
     tasks = ask("agenda/tasks")["tasks"]
-    return any(wanted in task["title"].casefold() or wanted == str(task["number"]) for task in tasks)
+    return any(
+        wanted in task["title"].casefold() or wanted == str(task["number"]) for task in tasks
+    )
 
 
-@intent(r"(?:(?:show|list|what are)(?: me)? )?(?:my |the )?(?:tasks|to-?dos?|deadlines)(?: list)?|task list", "tasks", "list tasks and their blocks", 20)
+@intent(
+    r"(?:(?:show|list|what are)(?: me)? )?(?:my |the )?"
+    r"(?:tasks|to-?dos?|deadlines)(?: list)?|task list",
+    "tasks",
+    "list tasks and their blocks",
+    20,
+)
 def list_tasks(conversation: Conversation, match: re.Match[str]) -> None:
     conversation.relay("agenda/tasks")
     conversation.listed = "tasks"
 
 
 @intent(
-    r"(?:(?:add |new )(?:a )?(?:task|to-?do)\b:?|task add\b|(?:task|to-?do)(?::| (?!\d+ (?:is|takes|needs|has) ))"
-    r"|i need (?=.+ (?:for|to) .+ (?:by|before|due) )|i (?:need|have) to (?=.+ (?:by|before|due) ))\s*(?P<what>.+)",
+    r"(?:(?:add |new )(?:a )?(?:task|to-?do)\b:?|task add\b"
+    r"|(?:task|to-?do)(?::| (?!\d+ (?:is|takes|needs|has) ))"
+    r"|i need (?=.+ (?:for|to) .+ (?:by|before|due) )"
+    r"|i (?:need|have) to (?=.+ (?:by|before|due) ))\s*(?P<what>.+)",
     "add task grant report, 10 hours, by friday",
     "place work before a deadline",
     order=25,
@@ -49,7 +61,9 @@ def add(conversation: Conversation, match: re.Match[str]) -> None:
         conversation.say(str(refusal))
 
         def with_length(line: str) -> bool:
-            if answered := bool(re.fullmatch(r"[\w. ]{0,20}(?:\dh|\dm|hours?|min(?:ute)?s?)", line)):
+            if answered := bool(
+                re.fullmatch(r"[\w. ]{0,20}(?:\dh|\dm|hours?|min(?:ute)?s?)", line)
+            ):
                 conversation.relay("agenda/task/add", text=f"{text}, {line}", **fields)
             return answered
 
@@ -111,7 +125,8 @@ def edit(conversation: Conversation, match: re.Match[str]) -> Any:
 
 
 @intent(
-    r"(?:the )?(?P<place>.+?) is (?P<minutes>\d{1,4}) ?min(?:ute)?s? (?:away|from (?:the )?(?P<origin>.+))",
+    r"(?:the )?(?P<place>.+?) is (?P<minutes>\d{1,4}) ?min(?:ute)?s? "
+    r"(?:away|from (?:the )?(?P<origin>.+))",
     "the lab is 20 minutes away",
     "set a travel time",
     order=30,

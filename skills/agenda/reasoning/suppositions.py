@@ -33,7 +33,9 @@ class Supposition:
     echo: list[str] = field(default_factory=list)  # each change as it was understood
 
 
-def read_supposition(agenda: Agenda, text: str, near: Interval | None, now: datetime) -> Supposition:
+def read_supposition(
+    agenda: Agenda, text: str, near: Interval | None, now: datetime
+) -> Supposition:
     """Of a recurring event, the occurrence nearest to `near` is meant, or else the next."""
     supposed = Supposition(dict(agenda.tasks.records.items()))
     text = re.sub(r"(?i)^what if ", "", text).rstrip("?. ")
@@ -68,7 +70,9 @@ def _resize(agenda: Agenda, supposed: Supposition, found: re.Match[str]) -> None
     key, _ = agenda.tasks.find(found["task"])
     record, minutes = supposed.records[key], read_minutes(found["length"])
     if how := found["how"]:
-        minutes = max(0, record.minutes + (-minutes if how.lower() in ("less", "fewer") else minutes))
+        minutes = max(
+            0, record.minutes + (-minutes if how.lower() in ("less", "fewer") else minutes)
+        )
     supposed.records[key] = record.changed(minutes=minutes)
     supposed.echo.append(f'"{record.title}" takes {agenda.words.length(minutes)} in all')
 
@@ -82,7 +86,11 @@ def _give_up(
         wanted = [
             rule
             for number, rule in enumerate(rules, 1)
-            if (named["rule"] == str(number) if named["rule"].isdigit() else named["rule"] in agenda.words.rule(rule).casefold())
+            if (
+                named["rule"] == str(number)
+                if named["rule"].isdigit()
+                else named["rule"] in agenda.words.rule(rule).casefold()
+            )
         ]
         if len(wanted) != 1:
             raise Refusal("Which firm rule? Give its number.")
@@ -120,4 +128,6 @@ def _meet(agenda: Agenda, supposed: Supposition, when: str, now: datetime) -> No
     if not spans:
         raise Refusal(f'"{when}" names no time.')
     supposed.added += [Appointment(phrase.title or "that meeting", span) for span in spans]
-    supposed.echo.append(f"you are busy {phrase.echo if spans[1:] else agenda.words.span(spans[0])}")
+    supposed.echo.append(
+        f"you are busy {phrase.echo if spans[1:] else agenda.words.span(spans[0])}"
+    )

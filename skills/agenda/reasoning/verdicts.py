@@ -89,10 +89,14 @@ def verdict_on(
     try:
         obstacle = case.obstacle(case.obligations, budget)
     except Undecided:
-        return Verdict(None, f"{subject}: whether your tasks would still fit is not known; my time ran out.")
+        return Verdict(
+            None, f"{subject}: whether your tasks would still fit is not known; my time ran out."
+        )
     if obstacle:
         short = [records[task.key] for task in obstacle.tasks]
-        return Verdict(False, f"{subject} {squeeze_sentence(agenda, short, obstacle.missing, now)}", obstacle)
+        return Verdict(
+            False, f"{subject} {squeeze_sentence(agenda, short, obstacle.missing, now)}", obstacle
+        )
     moves = tuple((records[block.task].title, interval_of(block.span)) for block in hit)
     titles = some_of(list(dict.fromkeys(f'"{title}"' for title, _ in moves)))
     return Verdict(True, f"Work on {titles} would move, and still be done in time.", moves=moves)

@@ -31,14 +31,17 @@ def what_if(agenda: Agenda, query: WhatIf, now: datetime) -> Outputs:
     records = {
         key: _with_blocks(key, record, placement, now) for key, record in supposed.records.items()
     }
-    changed = {key for key, record in supposed.records.items() if record != agenda.tasks.records.get(key)}
+    changed = {
+        key for key, record in supposed.records.items() if record != agenda.tasks.records.get(key)
+    }
     moved = sum(block.task not in changed for block in set(scene.blocks) - set(placement.blocks))
 
     lines = [f"If {listed(supposed.echo)}:"]
     lines += [
         f"That clashes with {cause_of(agenda, each).name}."
         for each in fixed
-        if isinstance(each, Appointment) and any(each.span.overlaps(new.span) for new in supposed.added)
+        if isinstance(each, Appointment)
+        and any(each.span.overlaps(new.span) for new in supposed.added)
     ][:3]
     lines += _deadlines(agenda, records, placement.least_loss, now)
     lines += [f"{counted(moved, 'task block')} would move."] if moved else []
@@ -48,11 +51,15 @@ def what_if(agenda: Agenda, query: WhatIf, now: datetime) -> Outputs:
         case = case_of(agenda, scene, [question.slot], question.people, query.about.location)
         verdict = verdict_on(agenda, scene, case, now, agenda.tasks.budget(), records)
         possible = verdict.possible
-        lines.append(f"{agenda.words.span(question.slot)} would be possible." if possible else verdict.reason)
+        lines.append(
+            f"{agenda.words.span(question.slot)} would be possible." if possible else verdict.reason
+        )
     minute = this_minute(now)
     yield Consequences(
         hours_unplaced={
-            int(key): missing / 60 for key, record in records.items() if (missing := record.unplaced(minute))
+            int(key): missing / 60
+            for key, record in records.items()
+            if (missing := record.unplaced(minute))
         },
         blocks_moved=moved,
         proved=placement.least_loss,
@@ -68,7 +75,9 @@ def _with_blocks(key: str, record: TaskRecord, placement: Placement, now: dateti
     return record.changed(minutes=record.left(this_minute(now)), reported=0, blocks=blocks)
 
 
-def _deadlines(agenda: Agenda, records: dict[str, TaskRecord], proved: bool, now: datetime) -> list[str]:
+def _deadlines(
+    agenda: Agenda, records: dict[str, TaskRecord], proved: bool, now: datetime
+) -> list[str]:
     minute, lines, missed = this_minute(now), [], False
     for key, record in records.items():
         (before,) = agenda.tasks.some([key])

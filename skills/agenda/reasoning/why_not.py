@@ -47,7 +47,14 @@ def read_question(agenda: Agenda, query: WhyNot, now: datetime) -> Question:
 
         scores = agenda.preferences.rank(Meeting(minutes, title, people), safe, now).scores
         return Question(safe[int(scores.argmax())], title, people)
-    hours = intersect(phrase.spans, weekly_spans(agenda.settings.hours, Interval(phrase.spans[0].start, phrase.spans[-1].end), agenda.zone))
+    hours = intersect(
+        phrase.spans,
+        weekly_spans(
+            agenda.settings.hours,
+            Interval(phrase.spans[0].start, phrase.spans[-1].end),
+            agenda.zone,
+        ),
+    )
     return Question(lasting((free or hours or phrase.spans)[0].start, minutes), title, people)
 
 
@@ -60,7 +67,9 @@ def why_not(agenda: Agenda, query: WhyNot, now: datetime) -> Outputs:
     scene, budget = agenda.tasks.scene(now, also=[slot]), agenda.tasks.budget()
     case = case_of(agenda, scene, [slot], question.people, query.location)
     verdict = verdict_on(agenda, scene, case, now, budget)
-    answer = Explanation(start=slot.start, end=slot.end, possible=verdict.possible, text=verdict.reason)
+    answer = Explanation(
+        start=slot.start, end=slot.end, possible=verdict.possible, text=verdict.reason
+    )
     if verdict.obstacle:
         answer = _explained(agenda, answer, case, verdict.obstacle, budget)
     elif verdict.possible:
@@ -111,7 +120,9 @@ def _advice(way: list[Cause]) -> str:
     )
 
 
-def _standing(agenda: Agenda, question: Question, offered: tuple[datetime, ...], now: datetime) -> str:
+def _standing(
+    agenda: Agenda, question: Question, offered: tuple[datetime, ...], now: datetime
+) -> str:
     """Why a possible time was not among those offered."""
     from ....learners.scheduling.attributes import Meeting
 
@@ -121,7 +132,9 @@ def _standing(agenda: Agenda, question: Question, offered: tuple[datetime, ...],
     if slot.start in offered:
         return f"It is number {offered.index(slot.start) + 1}."
     slots = [lasting(offered[0], slot.minutes), slot]
-    ranking = agenda.preferences.rank(Meeting(slot.minutes, question.title, question.people), slots, now)
+    ranking = agenda.preferences.rank(
+        Meeting(slot.minutes, question.title, question.people), slots, now
+    )
     if ranking.scores[1] >= ranking.scores[0]:
         return "It ranks at least as high as the times that I offered."
     return f"{agenda.words.moment(offered[0])} ranks higher: {ranking.why(0)}."

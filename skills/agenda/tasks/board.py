@@ -91,7 +91,9 @@ class TaskBoard:
             return verdicts
         minute, spans = this_minute(now), [covering(slot) for slot in slots]
         whole = min(start for start, _ in spans), max(end for _, end in spans)
-        clear = without([whole], (s for r in self.records.values() if r.due for s in r.coming(minute)))
+        clear = without(
+            [whole], (s for r in self.records.values() if r.due for s in r.coming(minute))
+        )
         hitting = [index for index, span in enumerate(spans) if not lies_in(span, clear)]
         if not hitting:
             return verdicts
@@ -132,7 +134,9 @@ class TaskBoard:
                 Appointment(f"held for {hold.title or 'a meeting'}", hold.span, key=hold.meeting)
                 for hold in live_holds(agenda, span, now, ignoring)
             ]
-        return Scene(Setting(agenda.zone, agenda.settings.hours, horizon, travel), fixed, tasks, blocks)
+        return Scene(
+            Setting(agenda.zone, agenda.settings.hours, horizon, travel), fixed, tasks, blocks
+        )
 
     def _task(self, key: str, record: TaskRecord, minute: int) -> Task | None:
         earliest = max(minute, minute_after(record.earliest)) if record.earliest else minute
@@ -162,7 +166,11 @@ class TaskBoard:
         return (
             [item for item in items if item[0] == bare]
             or [item for item in items if item[1].title.casefold() in (wanted, bare)]
-            or [item for item in items if bare and not bare.isdigit() and bare in item[1].title.casefold()]
+            or [
+                item
+                for item in items
+                if bare and not bare.isdigit() and bare in item[1].title.casefold()
+            ]
         )
 
     def find(self, which: str) -> tuple[str, TaskRecord]:

@@ -20,6 +20,7 @@ from ....daemon.outputs import Outputs
 from ....daemon.service import handles
 from ....learners.scheduling.intervals import Interval, at_minute
 from ....learners.scheduling.tasks.model import DAY, instant_of, interval_of, minute_before, without
+from ..numbering import next_number
 from ..reading import read_dates, read_request, refusing_unreadable
 from ..state import Agenda
 from .listing import describe, state_of
@@ -34,14 +35,6 @@ MAX_TASKS = 2000
 class RestoreTask(Message):
     key: str
     record: TaskRecord | None  # None if there was no such task
-
-
-def new_key(agenda: Agenda) -> str:
-    """Numbers are never used again, so that "done 3" cannot close the wrong task."""
-    state = agenda.store.table("task_state", str)
-    key = str(int(state.get("last number") or 0) + 1)
-    state.put("last number", key)
-    return key
 
 
 @handles
@@ -61,7 +54,7 @@ def add(agenda: Agenda, command: AddTask, now: datetime) -> Outputs:
     if len(agenda.tasks.records) >= MAX_TASKS:
         raise Refusal(f"There are {MAX_TASKS:,} open tasks, which is the limit. Close some first.")
     _check(agenda, record, True, now)
-    yield from _change(agenda, new_key(agenda), record, "Added", now)
+    yield from _change(agenda, next_number(agenda.store, "task"), record, "Added", now)
 
 
 @handles
@@ -158,7 +151,9 @@ def _reporting(record: TaskRecord, extra: int, now: datetime) -> TaskRecord:
     return record.changed(reported=record.reported + assumed + extra, reported_until=minute)
 
 
-def _with_fields(agenda: Agenda, record: TaskRecord, given: TaskFields, now: datetime) -> TaskRecord:
+def _with_fields(
+    agenda: Agenda, record: TaskRecord, given: TaskFields, now: datetime
+) -> TaskRecord:
     return record.changed(
         title=given.title or record.title,
         minutes=minutes_in(given.hours) if given.hours else record.minutes,
@@ -211,7 +206,11 @@ def _read_earliest(agenda: Agenda, text: str, now: datetime) -> datetime | None:
 
 
 def _read_since(agenda: Agenda, text: str, now: datetime) -> int:
-    days = Interval(start, start) if (start := _read_iso(agenda, text, 0)) else read_dates(agenda, text, now)
+    days = (
+        Interval(start, start)
+        if (start := _read_iso(agenda, text, 0))
+        else read_dates(agenda, text, now)
+    )
     first = minute_before(days.start)
     return first - 7 * DAY if days.start > now and not start else first  # "monday" is the last one
 

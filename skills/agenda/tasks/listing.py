@@ -62,6 +62,8 @@ def describe(agenda: Agenda, key: str, record: TaskRecord, now: datetime) -> lis
     if left and overdue:
         details.append("It gets blocks once it has a new deadline.")
     elif missing := record.unplaced(minute):
-        details.append(f"{'At risk: no' if record.due else 'No'} place for {words.length(missing)}.")
+        details.append(
+            f"{'At risk: no' if record.due else 'No'} place for {words.length(missing)}."
+        )
     heading = f"{key}. {record.title}" + (f": {', '.join(facts)}" if facts else "")
     return [heading, *(f"   {line}" for line in details)]

@@ -85,7 +85,9 @@ def replan(
     if not records:
         return []
     scene = board.scene(now, records=records)
-    if only_if_needed and still_standing(scene.tasks, scene.free, scene.blocks) == sorted(scene.blocks):
+    if only_if_needed and still_standing(scene.tasks, scene.free, scene.blocks) == sorted(
+        scene.blocks
+    ):
         more_room = not all(lies_in(span, board.searched_in) for span in scene.free)
         if not (more_room and unplaced(scene.tasks, scene.blocks)):
             return []
@@ -124,7 +126,11 @@ def _blocks(
     agenda: Agenda, record: TaskRecord, spans: Iterable[Span], minute: int
 ) -> tuple[BlockRecord, ...]:
     """The past as it was, then `spans`. A block that keeps its start keeps its UID."""
-    ends = {block.span[0]: min(block.span[1], minute) for block in record.blocks if block.span[0] < minute}
+    ends = {
+        block.span[0]: min(block.span[1], minute)
+        for block in record.blocks
+        if block.span[0] < minute
+    }
     under_way = next((b.span[0] for b in record.blocks if b.span[0] < minute < b.span[1]), minute)
     ends |= {under_way if start == minute else start: end for start, end in spans}
     return blocks_at(agenda, record, sorted(ends.items()))
@@ -190,5 +196,7 @@ def _discount_meetings(agenda: Agenda, now: datetime) -> Outputs:
     for key, (record, spans) in recent.items():
         if lost := without(spans, without(spans, meetings)):
             kept = without((block.span for block in record.blocks), lost)
-            yield from save(agenda, key, record.changed(blocks=blocks_at(agenda, record, kept)), now)
+            yield from save(
+                agenda, key, record.changed(blocks=blocks_at(agenda, record, kept)), now
+            )
             agenda.tasks.searched_in = []

@@ -64,7 +64,9 @@ def task_prices(agenda: Agenda, now: datetime) -> Price:
 
 
 def _cell(agenda: Agenda, instant: datetime) -> Cell:
-    return instant.astimezone(agenda.zone).weekday(), minute_of_day(instant, agenda.zone) // PRICE_STEP
+    return instant.astimezone(agenda.zone).weekday(), minute_of_day(
+        instant, agenda.zone
+    ) // PRICE_STEP
 
 
 def _steps(spans: Iterable[Interval]) -> list[datetime]:

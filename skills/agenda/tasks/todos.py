@@ -9,8 +9,9 @@ from ....daemon.messages.tasks import MAX_HOURS
 from ....daemon.outputs import Outputs
 from ....daemon.service import handles
 from ....learners.scheduling.wording import counted
+from ..numbering import next_number
 from ..state import Agenda
-from .commands import MAX_TASKS, new_key
+from .commands import MAX_TASKS
 from .planning import close, replan
 from .records import TaskRecord, minutes_in, this_minute
 
@@ -47,7 +48,7 @@ def follow_todos(agenda: Agenda, event: TodosChanged, now: datetime) -> Outputs:
             if todo != link.todo and (record := records.get(key)):
                 changes[key] = record.changed(**fields)
         elif room > 0:
-            key, room = new_key(agenda), room - 1
+            key, room = next_number(agenda.store, "task"), room - 1
             changes[key] = TaskRecord(title="").changed(**fields)
         else:
             refused += 1
