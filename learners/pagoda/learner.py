@@ -1,0 +1,143 @@
+"""Learn a theory of one goal, an observation at a time (sections 7.1.3, 9.2 and 9.3)."""
+
+from collections.abc import Collection, Mapping, Sequence
+from math import log
+from typing import Any
+
+import numpy as np
+
+from .bias import search_bias, select_bias
+from .counts import Counts, Evidence
+from .evaluation import Scored
+from .features import Feature, Language, PagodaError, Row, Value
+from .growth import grow
+from .search import Search
+from .settings import DEFAULT, Settings
+from .structure import Structure
+from .theory import Theory
+
+SAVINGS = 600  # the most search effort that quiet times can save up, in theories evaluated
+# What it costs to doubt that the present explains the future (appendix C), in natural logs.
+REMEMBERING = 3.0
+
+
+class Learner:
+    """Counts, the best theories of them, and the bias within which better ones are sought.
+
+    Rules may test the `usable` columns, by default all. Those `remembered` from earlier ticks
+    are tested only where the present does not explain the outcome.
+    """
+
+    def __init__(
+        self,
+        features: Sequence[Feature] | Language,
+        goal: Feature,
+        settings: Settings = DEFAULT,
+        usable: Sequence[int] | None = None,
+        remembered: Collection[int] = (),
+    ) -> None:
+        self.language = features if isinstance(features, Language) else Language(features)
+        self.goal, self.settings, self.remembered = goal, settings, remembered
+        self.usable = list(range(len(self.language.features)) if usable is None else usable)
+        self.bias = [column for column in self.usable if column not in remembered]
+        if settings.uniformities:
+            self.bias = [self.language.column(name) for name in select_bias(settings.uniformities)]
+        self.counts = Counts(len(self.language.features), settings.horizon)
+        nothing = np.zeros((1, len(goal.values)), dtype=np.int64)
+        self.theories = [Theory(Structure(self.language), goal, nothing, settings.smoothing)]
+        self.observations = 0
+        self.revised_at = 0
+        self.shifted_at = 8
+        self.savings = float(SAVINGS)
+        self.surprise: tuple[Row, int] | None = None  # the latest that no search has yet seen
+
+    @property
+    def theory(self) -> Theory:
+        return self.theories[0]
+
+    def observe(self, situation: Mapping[str, Value | None], outcome: Value) -> None:
+        self.observe_row(self.language.row(situation), self.outcome_code(outcome))
+
+    def outcome_code(self, outcome: Value) -> int:
+        if (code := self.goal.code(outcome)) == self.goal.unknown:
+            raise PagodaError(f"an observation needs a value of {self.goal.name!r}")
+        return code
+
+    def observe_row(self, row: Row, outcome: int) -> None:
+        self.counts.add(row, outcome)
+        self.observations += 1
+        self.savings = min(self.savings + 1, SAVINGS)
+        for theory in self.theories:
+            rules = theory.rules_for(row)
+            counts = theory.counts[rules.bit_length() - 1]
+            if rules.bit_count() > 1 or 2 * counts[outcome] <= counts.sum():
+                self.surprise = row, outcome
+            theory.count(rules, outcome)
+        # Waiting in proportion to its age is what makes the time per observation fall.
+        waited = self.observations - self.revised_at
+        patience = self.settings.patience * self.counts.total
+        if not patience or (self.savings > 0 and waited >= patience * (1 if self.surprise else 4)):
+            self.revise()
+
+    def teach(self, evidence: Evidence) -> None:
+        """Take many observations at once."""
+        for row, outcome, weight in zip(*(part.tolist() for part in evidence), strict=True):
+            self.counts.add(tuple(row), outcome, weight)
+            self.observations += weight
+        self.revise()
+
+    def revise(self) -> None:
+        """Search now, instead of when patience runs out."""
+        if not self.observations:
+            return
+        settings = self.settings
+        search = Search(self.language, self.goal, self.counts.evidence(), settings)
+        seeds = [search.add(theory.structure.contexts) for theory in self.theories]
+        if settings.regrow:
+            self._regrow(search, seeds)
+            seeds = search.best(settings.beam)
+        if self.surprise:
+            for seed in seeds:
+                search.explain(seed, *self.surprise, self.bias, settings.effort // len(seeds) // 2)
+        self.theories = [scored.theory for scored in search.best(settings.beam)]
+        if settings.shift_bias:
+            self.bias = sorted({*self.bias, *self.theory.structure.columns})
+        self.savings -= len(search.tried)
+        self.revised_at, self.surprise = self.observations, None
+
+    def _regrow(self, search: Search, seeds: list[Scored]) -> None:
+        biases = [self.usable if self.settings.shift_bias else self.bias]
+        if self.settings.shift_bias and self.observations >= 2 * self.shifted_at:
+            self.bias = search_bias(search.evidence, self.usable, len(self.goal.values))
+            self.shifted_at = self.observations
+            biases.append(self.bias)
+        for bias in biases:
+            grown = grow(self.language, search.evidence, self.costs(bias))
+            self.savings -= grown.steps / 2
+            search.simplify(search.add(grown.contexts), self.settings.effort)
+        search.simplify(seeds[0], self.settings.effort // 4)
+
+    def costs(self, columns: Sequence[int]) -> dict[int, float]:
+        cost = log(2) + self.settings.caution
+        return {column: cost + REMEMBERING * (column in self.remembered) for column in columns}
+
+    def state(self) -> dict[str, Any]:
+        """What was learned, as JSON, for `restore` on a learner built with the same arguments."""
+        return {
+            "counts": self.counts.to_json(),
+            "theories": [theory.to_json() for theory in self.theories],
+            "bias": self.bias,
+            "clock": [self.observations, self.revised_at, self.shifted_at, self.savings],
+            "surprise": self.surprise and [list(self.surprise[0]), self.surprise[1]],
+        }
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        self.counts = Counts(len(self.language.features), self.settings.horizon, state["counts"])
+        self.theories = [
+            Theory.from_json(self.language, self.goal, rules, self.settings.smoothing)
+            for rules in state["theories"]
+        ]
+        self.bias = list(state["bias"])
+        self.observations, self.revised_at, self.shifted_at, self.savings = state["clock"]
+        surprise = state["surprise"]
+        self.surprise = (tuple(surprise[0]), surprise[1]) if surprise else None
