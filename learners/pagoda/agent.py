@@ -192,7 +192,7 @@ class Agent:
         if self._plan is None or age > self._planned_at + 3 + REPLAN * self.ticks.total:
             met = self.focus.situations(self.ticks.evidence().rows)
             met = met[np.unique(fingerprints(met), return_index=True)[1]]
-            bonus = self.curiosity.bonus(met)
+            bonus = self.curiosity.novelty(met)
             self._plan = Plan(
                 model, met, settings.lookahead, settings.discount, bonus, self.ticks.evidence()
             )
@@ -205,7 +205,10 @@ class Agent:
         if random.random() < self.settings.randomness:
             return random.choice(self.actions)
         tick = self._tick(situation)
-        worth = worth + self.curiosity.appeal(tick, self._key(tick))
+        if self.ticks.total:
+            horizon = sum(self.settings.discount**step for step in range(self.settings.lookahead))
+            worth = worth + self.curiosity.doubts(self._key(tick), float(worth.max()), horizon)
+        worth = worth + self.curiosity.appeal(tick)
         best = np.flatnonzero(worth >= worth.max() - 1e-9).tolist()
         return self.actions[random.choice(best)]
 

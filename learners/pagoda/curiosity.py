@@ -1,6 +1,6 @@
 """Exploring where the agent is unsure, instead of at random (section 9.4, "Value of curiosity").
 
-The incentives are in units of the spread of the utilities seen so far, so they assume no scale.
+The incentives are in units of the utilities seen so far, so they assume no scale.
 """
 
 from collections.abc import Mapping
@@ -13,10 +13,10 @@ from .features import Floats, Ints
 from .frame import Frame
 from .settings import Settings
 
-RECENT = 40  # the ticks for which a fruitless attempt is held against an action
-FEW_SCENES = 30  # past this many combinations of readings, trying everything in each loses appeal
+RECENT = 100  # the ticks for which a fruitless attempt is held against an action
+FEW_SCENES = 100  # past this many combinations of readings, trying everything in each loses appeal
 MOST_SCENES = 1000
-SCENE_SHARE = 0.4
+SCENE_SHARE = 1.0
 
 
 class Curiosity:
@@ -28,12 +28,18 @@ class Curiosity:
         self.tries = np.zeros((frame.language.width, self.actions), dtype=np.int64)
         self.scenes: dict[int, list[int]] = {}
         self.fruitless: list[tuple[int, int]] = []
-        self.utilities: list[float] = []  # the lowest, the highest and the recent average
+        self.last = 0.0
+        self.utilities: list[float] = []  # lowest, highest, recent average, average size
 
     @property
     def spread(self) -> float:
-        low, high, _ = self.utilities or [0.0] * 3
+        low, high, *_ = self.utilities or [0.0] * 4
         return max(high, 0.0) - min(low, 0.0) or 1.0
+
+    @property
+    def stake(self) -> float:
+        """The size of an ordinary tick's utility."""
+        return (self.utilities[3] if self.utilities else 0.0) or self.spread
 
     def _scene(self, tick: Ints) -> int:
         return int(fingerprints(tick[None, : self.frame.action])[0])
@@ -43,41 +49,52 @@ class Curiosity:
         self.tries[tick + self.frame.language.offsets, action] += 1
         if len(self.scenes) < MOST_SCENES:
             self.scenes.setdefault(self._scene(tick), [0] * self.actions)[action] += 1
-        low, high, usual = self.utilities or [utility] * 3
+        self.last = utility
+        low, high, usual, size = self.utilities or [utility, utility, utility, abs(utility)]
         self.utilities = [min(low, utility), max(high, utility), usual + (utility - usual) / 100]
+        self.utilities.append(size + (abs(utility) - size) / 100)
         if utility > usual + self.spread / 1000:
             self.fruitless.clear()
         else:
             self.fruitless = [*self.fruitless[1 - RECENT :], (situation, action)]
 
-    def bonus(self, situations: Ints) -> Floats:
-        """By situation and action: for being seldom tried with some reading, or for being habit.
+    def _times_taken(self) -> Ints:
+        return self.tries[self.frame.language.starts[self.frame.action] :].diagonal()
 
-        Habit settles near ties the same way each time. Without it an agent that cannot tell left
-        from right turns to and fro, and never looks behind.
-        """
-        frame, settings = self.frame, self.settings
-        in_all = self.tries[frame.language.starts[frame.action] :].diagonal()
+    def novelty(self, situations: Ints) -> Floats:
+        """By situation and action: a bonus for being seldom tried with one of the readings."""
+        frame, in_all = self.frame, self._times_taken()
         readings = situations[:, : frame.action]
         tries = self.tries[readings + frame.language.offsets[: frame.action]]
         known = (readings != frame.blank[: frame.action])[:, :, None]
         fewest = np.where(known, tries, in_all).min(axis=1) if frame.sensors else in_all[None]
-        habit = settings.habit * in_all / (1 + in_all.sum())
-        bonus: Floats = self.spread * (settings.curiosity / (1 + fewest) ** 2 + habit)
+        bonus: Floats = self.spread * self.settings.curiosity / (1 + fewest) ** 2
         return bonus
 
-    def appeal(self, tick: Ints, situation: int) -> Floats:
-        """The bonus, more for what is new to this scene, less for what was just tried in vain.
-
-        Situations that look alike may differ, so a plan can go round in circles without the last.
-        """
+    def appeal(self, tick: Ints) -> Floats:
+        """Novelty, and more for the actions that are new to this very scene."""
         tries = np.array(self.scenes.get(self._scene(tick), [0] * self.actions))
         feasible = min(1, FEW_SCENES / (1 + len(self.scenes))) ** 2
-        novelty = SCENE_SHARE * self.settings.curiosity * feasible / (1 + tries) ** 2
+        appeal: Floats = (
+            SCENE_SHARE * self.stake * self.settings.curiosity * feasible / (1 + tries) ** 2
+        )
+        return appeal + self.novelty(tick[None])[0]
+
+    def doubts(self, situation: int, expected: float, horizon: float) -> Floats:
+        """Corrections for a plan that takes situations that look alike to be the same.
+
+        Such a plan goes round in circles, hoping. So what was just tried here in vain loses
+        worth, and habit settles near ties the same way each time: an agent that turns left and
+        right by turns never looks behind. Both count as far as the plan promises better times.
+        """
+        if not self.fruitless:
+            return np.zeros(self.actions)
+        promise = max(0.0, expected - self.last * horizon)
         tried = [action for where, action in self.fruitless if where == situation]
         repeats = np.maximum(0, np.bincount(tried, minlength=self.actions) - 1)
-        appeal: Floats = self.bonus(tick[None])[0]
-        return appeal + self.spread * (novelty - self.settings.restlessness * repeats)
+        habit = self._times_taken() / self._times_taken().sum()
+        doubts: Floats = self.settings.habit * habit - self.settings.restlessness * repeats
+        return promise * doubts
 
     def state(self) -> dict[str, Any]:
         return {
@@ -85,10 +102,11 @@ class Curiosity:
             "scenes": [[scene, list(tries)] for scene, tries in self.scenes.items()],
             "fruitless": list(map(list, self.fruitless)),
             "utilities": self.utilities,
+            "last": self.last,
         }
 
     def restore(self, state: Mapping[str, Any]) -> None:
         self.tries = np.array(state["tries"], dtype=np.int64)
         self.scenes = {scene: list(tries) for scene, tries in state["scenes"]}
         self.fruitless = [(where, action) for where, action in state["fruitless"]]
-        self.utilities = list(state["utilities"])
+        self.utilities, self.last = list(state["utilities"]), state["last"]

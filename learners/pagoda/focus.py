@@ -1,12 +1,11 @@
 """Which features the agent predicts and plans with, and how finely (section 9.1).
 
 A feature is worth what figure 4.2 says, plus a share of the worth of each goal that it helps to
-predict. It costs in proportion to how much it multiplies the situations to plan for. This is
+predict. It costs in proportion to the situations it adds, as a share of the ticks lived. This is
 equation 4.3, with the cost that the thesis leaves out.
 """
 
 from collections.abc import Mapping, Sequence
-from math import log2
 
 import numpy as np
 
@@ -139,7 +138,7 @@ def choose_focus(
         for column in candidates:
             if worth[column] > 0 and column not in adopted:
                 then = situations(adopted + needs(column))
-                cost = settings.goal_cost * spread * log2(then / now)
+                cost = settings.goal_cost * spread * (then - now) / ticks.weights.sum()
                 if then <= MOST_SITUATIONS and worth[column] > cost:
                     profits[column] = worth[column] / (cost + 1e-9)
         if not profits:

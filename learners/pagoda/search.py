@@ -61,10 +61,26 @@ def _simpler(structure: Structure) -> Iterator[Contexts]:
     """Each theory with one rule fewer, then each with one condition fewer."""
     for rule in range(len(structure.contexts) - 1, 0, -1):
         yield from merge_into_parent(structure, rule)
+    yield from _without_exception(structure)
     for context, tested in zip(structure.contexts, structure.tested, strict=True):
         for column in sorted(tested):
             wider = context | structure.language.fields[column]
             yield frozenset(structure.contexts) - {context} | {wider}
+
+
+def _without_exception(structure: Structure) -> Iterator[Contexts]:
+    """ "If A, unless B" becomes "if A and not B", where B tests a single feature."""
+    language, contexts = structure.language, structure.contexts
+    for rule in range(1, len(contexts)):
+        for parent in members(structure.parents(rule) & ~1):
+            differing = language.tested(language.anything ^ contexts[parent] ^ contexts[rule])
+            if len(differing) == 1:
+                column = differing[0]
+                known = language.features[column].span(0, language.unknown[column] - 1)
+                bits = known & ~language.allowed(contexts[rule], column)
+                narrower = language.narrowed(contexts[parent], column, bits)
+                if not language.is_empty(narrower):
+                    yield frozenset(contexts) - {contexts[rule], contexts[parent]} | {narrower}
 
 
 class Search:

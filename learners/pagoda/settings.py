@@ -33,7 +33,7 @@ class Settings:
     shift_bias: bool = True
     goals: tuple[str, ...] = ()
     adopt_goals: bool = True
-    goal_cost: float = _between(0.05, 0, 100)
+    goal_cost: float = _between(1.0, 0, 100)
     memory: int = _between(2, 0, 4)
     # Acting
     lookahead: int = _between(40, 1, 200)

@@ -13,6 +13,7 @@ from ...daemon.messages.pagoda import (
     ChosenAction,
     DeclareSubject,
     FeatureRange,
+    LearnedTheory,
     Observe,
     Reading,
 )
@@ -24,7 +25,7 @@ SUBJECT = "ralph"
 _RUN = "run"
 
 
-class OpenWorld(Command[Reply]):
+class OpenWorld(Command[LearnedTheory]):
     """Lay out a new world, with a ralph who knows nothing."""
 
     topic = "ralph/open"
