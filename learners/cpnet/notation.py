@@ -152,7 +152,7 @@ def written_rules(net: CPNet, name: str) -> list[str]:
     grouped: dict[tuple[tuple[str, str], ...], list[Rule]] = {}
     for rule in net.rules_on(name):
         grouped.setdefault(tuple(sorted(rule.when.items())), []).append(rule._replace(when={}))
-    lines = []
+    lines: list[str] = []
     for when in sorted(grouped, key=lambda when: [(p, net.variables[p].index(v)) for p, v in when]):
         order = CPNet({name: net.variables[name]}, grouped[when]).order(name, {})
         condition = f" if {write_outcome(dict(when))}" if when else ""

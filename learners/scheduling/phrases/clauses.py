@@ -16,11 +16,14 @@ _SOON = (
     r"a\.?s\.?a\.?p\.?|as soon as (?:possible|you can)|soon(?:est)?"
     r"|(?:the )?(?:next|first|earliest) (?:free |available |open )?(?:slot|time|opening|available)"
 )
-_ANY = r"any ?(?:time|day|thing)|every ?day|whenever"
+_VERDICT = r"is|are|was|would|will|might|could|should|looks?|seems?|sounds?"
+_APPROVAL = r"good|fine|best|better|ok|okay|great|ideal|perfect|nice|free|possible|work|do|suit"
+_ANY = r"any ?(?:time|day|thing|where)|every ?day(?= but)|whenever"
 _NOT = (
     rf"(?:{_ANY}) but(?: not)?|(?:but |and |just )?(?:not|no|never|nothing|avoid(?:ing)?"
     r"|skip(?:ping)?)"
-    r"|except(?: for)?|excluding|other than|apart from|outside(?: of)?|neither"
+    r"|except(?: for)?|excluding|other than|(?:apart|aside) from|outside(?: of)?|neither"
+    r"|besides|minus|barring|rather than|instead of"
     r"|(?:i )?(?:can'?t|cannot) (?:do|make)|i(?:'m| am) (?:busy|away|out|off)"
 )
 
@@ -114,7 +117,8 @@ class _Sorter:
                 if before.pivot is None and (nearby.pivot or found.pivot) > self.s.today
                 else found
             )
-        if isinstance(self.previous, Hours) and (other or another_day):
+        dates_it = before.pivot and not found.weekdays and not self.link  # "sunday 9am 14 March"
+        if isinstance(self.previous, Hours) and (other or another_day) and not dates_it:
             self.clauses.append(Clause([[found]]))
         elif other or (another_day and (self.link or (found.weekdays and before.weekdays))):
             clause.days.append([found])
@@ -298,9 +302,13 @@ def _logic(sorter: _Sorter) -> bool:
     if s.take(_NOT):
         sorter.negate()
     elif s.take("but"):
-        if sorter.day_follows() and any(clause.days for clause in sorter.sentence.wanted):
+        if sorter.day_follows():
             raise s.ask("Is that day wanted or not?", start, "except", "only")
         sorter.end_negation()
+    elif sorter.last and s.take(_VERDICT):
+        # "Friday is full" names a day in order to rule it out.
+        if not s.take(rf"(?:be )?(?:{_APPROVAL})"):
+            raise Unreadable("Say when it may be, or rule a time out with “not”.")
     else:
         return bool(s.take(rf"{_ANY}|some ?time|(?:one|some) day"))
     return True
@@ -318,6 +326,8 @@ def read_sentence(s: Scanner, ignoring: str | None = None) -> Sentence:
             sorter.interrupt()
             sentence.people.append(m[1])
             sentence.words.append([])
+        elif s.take(r"good (?:morning|afternoon|evening)"):
+            continue
         elif s.take(titles.IDIOM):
             sentence.words[-1].append(s.since(start))
         elif (ignoring and s.take(ignoring)) or _time_words(sorter) or _logic(sorter):

@@ -254,13 +254,10 @@ def _bound(s: Scanner) -> Days | None:
 def days(s: Scanner) -> Days | None:
     if found := _range(s) or _bound(s) or _ahead(s):
         return found
-    # May and March are also a verb and a name, so a month alone needs a word to announce it.
+    # "With April", "may I" and "March planning" name no time.
     alone = s.peek(rf"(?:{MONTH})(?! ?\d| the \d)")
-    if (
-        alone
-        and (s.follows("with") or alone[0].strip() in ("may", "mar", "jan", "dec"))
-        and not s.follows("or|not|except")
-    ):
+    in_a_title = s.follows("with|w ?/") or s.peek(r"\w+ (?!or\b|at\b|on\b|with\b|for\b)[a-z]+")
+    if alone and in_a_title and not s.follows("or|not|except"):
         return None
     if day := dates.fixed_day(s):
         found = Days(day, day)

@@ -22,7 +22,7 @@ _FILLER = (
     r"|w|times?|slots?|somewhere|when|what|what's|how|free|available|open|do|does|have|has|there"
     r"|maybe|perhaps|preferably|ideally|possibly|if|possible|rather|either|just|only|also|long"
     r"|around|roughly|approx|arrange|organi[sz]e|make|add|put|new|something|works|good|fine|best"
-    r"|meet|look|looking|may|say|then|lasting|due|from|by|both|failing|otherwise|nor|\W*"
+    r"|meet|look|looking|may|say|then|lasting|due|from|by|prefer|right|both|failing|otherwise|nor|\W*"
 )
 _GENERIC = frozenset({"meeting", "appointment", "event", "work"})
 _REPEATING = r"every|each|recurring|repeating|repeats?|biweekly|fortnightly|alternate"
@@ -36,6 +36,7 @@ _ABOUT_TIME = (
     r"|thanksgiving|halloween|holiday|spring|summer|autumn|fall|winter|sunrise|sunset|dawn|dusk"
     r"|teatime|bedtime|eoy|eoq|\w+teenth|twelfth|eleventh|tenth|ninth|eighth|seventh|sixth|fifth"
     r"|fourth|third|first|twent\w+|thirt\w+|fifteen|forty|timezone|zone|outside|off|out)(?:'?s)?"
+    r"|while|whilst|once|excluded|excepted|aside|(?:noon|morning|afternoon)-?ish"
     r"|demain|morgen|mañana|(?:lun|mar|mercre|jeu|vendre)di|(?:mon|diens|donners|frei)tag|mittwoch"
     r"|\w+n't|[^a-z]*\d.*|[<>+]"
 )
@@ -54,7 +55,7 @@ def leftover(s: Scanner) -> str:
     start = s.at
     named = s.follows(r"with(?: \w+ and)?|w ?/|dr\.?|mrs?\.?|ms\.?")
     if s.peek(
-        r"(?:in|by|for) q[1-4]|(?:by|from) (?:then|the end|the time)|(?:\w+'s|their|his|her) time"
+        r"(?:in|by|for) q[1-4]|(?:by|from) (?:then|the end|the time)|(?:\w+'s|their|his|her|this|that) time|(?:black|good) friday|when \w+ (?:is|are)"
     ):
         raise _not_understood(s.text[start:].strip())
     if not (m := s.take(r"[\w']+(?:[-:./@][\w']+)*|\S")):

@@ -92,7 +92,7 @@ def zone(s: Scanner, after_clock: bool) -> tzinfo | None:
         places = (f"{place} time" for place in _SHARED[m[1]])
         raise s.ask(f"Which {m[1].upper()}?", start, *places)
     s.take("in|us")
-    begin = s.at
+    begin, unknown = s.at, ""
     for count in (3, 2, 1):
         s.at = begin
         if not (m := s.take(" ".join([_WORD] * count))):
@@ -103,9 +103,8 @@ def zone(s: Scanner, after_clock: bool) -> tzinfo | None:
         if (marked or after_clock or abbreviation) and (found := _place(name)):
             return found
         typed = s.since(begin)
-        looks_like_one = re.fullmatch("[A-Z]{2,3}T", typed) or (
-            marked and (count == 1 or typed[0].isupper())
-        )
-        if after_clock and looks_like_one:
-            raise Unreadable(f"I do not know the time zone “{typed}”; name a big city.")
+        if re.fullmatch("[A-Z]{2,3}T", typed) or (marked and (count == 1 or typed[0].isupper())):
+            unknown = typed
+    if after_clock and unknown:
+        raise Unreadable(f"I do not know the time zone “{unknown}”; name a big city.")
     return None

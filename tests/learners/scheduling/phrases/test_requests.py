@@ -72,6 +72,10 @@ a week on friday | Fri 12 March
 end of next week | Thu 11 – Fri 12 March
 first monday of april | Mon 5 April
 first week in april | Thu 1 – Wed 7 April
+friday 9am Pacific Standard Time | Fri 5 March 09:00 Los Angeles time (18:00 here)
+sunday 9am 14 March | Sun 14 March 09:00
+good morning, friday would be great | Fri 5 March
+tomorrow 10:00-22:00 | Tue 2 March 10:00–22:00
 29 Feb | Tue 29 February 2028
 """
 
@@ -153,6 +157,7 @@ after the standup | every monday | 10am Narnia time | 2 hours friday 3-4pm | yes
 31 April | at 25:00 | monday doesn't work | friday week | 2 days before friday | friday 4-2
 28 March at 2:30am | friday 10am their time | friday 10am Bob's time | two 30 min slots | 0 min
 with colleague@example tomorrow | tomorrow morning at 3pm | friday, not friday | demain 14h
+friday is full | friday excluded | this time tomorrow | standup every day | while Sam is here
 """
 
 
