@@ -168,10 +168,10 @@ def _moment(moment: datetime) -> list[Days | Hours]:
 @attempt
 def _from_now(s: Scanner) -> list[Days | Hours] | None:
     """Times counted from this moment."""
-    if s.take(r"(?:later )?(?:this(?= (?:morning|afternoon|evening|lunch))|(?=tonight))") or s.peek(
-        "tonight"
-    ):
-        return [Days(s.today, s.today), *([clocks.EVENING] if s.take("tonight") else [])]
+    if s.take("(?:later )?tonight"):
+        return [Days(s.today, s.today), clocks.EVENING]
+    if s.take(r"(?:later )?this(?= (?:morning|afternoon|evening|lunch(?: ?time)?)\b)"):
+        return [Days(s.today, s.today)]
     opener = s.take(
         r"(within(?: the next)?|(?:in |over )?the next)|in|(?:right |starting )?(now)|immediately"
     )

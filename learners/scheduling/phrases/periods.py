@@ -256,7 +256,9 @@ def days(s: Scanner) -> Days | None:
         return found
     # "With April", "may I" and "March planning" name no time.
     alone = s.peek(rf"(?:{MONTH})(?! ?\d| the \d)")
-    in_a_title = s.follows("with|w ?/") or s.peek(r"\w+ (?!or\b|at\b|on\b|with\b|for\b)[a-z]+")
+    in_a_title = s.follows("with|w ?/") or s.peek(
+        r"\w+ (?!(?:or|at|on|in|with|for|after|before|not|except)\b)[a-z]+"
+    )
     if alone and in_a_title and not s.follows("or|not|except"):
         return None
     if day := dates.fixed_day(s):

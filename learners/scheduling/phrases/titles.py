@@ -22,7 +22,8 @@ _FILLER = (
     r"|w|times?|slots?|somewhere|when|what|what's|how|free|available|open|do|does|have|has|there"
     r"|maybe|perhaps|preferably|ideally|possibly|if|possible|rather|either|just|only|also|long"
     r"|around|roughly|approx|arrange|organi[sz]e|make|add|put|new|something|works|good|fine|best"
-    r"|meet|look|looking|may|say|then|lasting|due|from|by|prefer|right|both|failing|otherwise|nor|\W*"
+    r"|meet|look|looking|may|say|then|lasting|due|from|by|prefer|right|both|failing|otherwise|nor"
+    r"|\W*"
 )
 _GENERIC = frozenset({"meeting", "appointment", "event", "work"})
 _REPEATING = r"every|each|recurring|repeating|repeats?|biweekly|fortnightly|alternate"
@@ -55,7 +56,8 @@ def leftover(s: Scanner) -> str:
     start = s.at
     named = s.follows(r"with(?: \w+ and)?|w ?/|dr\.?|mrs?\.?|ms\.?")
     if s.peek(
-        r"(?:in|by|for) q[1-4]|(?:by|from) (?:then|the end|the time)|(?:\w+'s|their|his|her|this|that) time|(?:black|good) friday|when \w+ (?:is|are)"
+        r"(?:in|by|for) q[1-4]|(?:by|from) (?:then|the end|the time)"
+        r"|(?:\w+'s|their|his|her|this|that) time|(?:black|good) friday|when \w+ (?:is|are)"
     ):
         raise _not_understood(s.text[start:].strip())
     if not (m := s.take(r"[\w']+(?:[-:./@][\w']+)*|\S")):
@@ -63,7 +65,7 @@ def leftover(s: Scanner) -> str:
         return ""
     typed, word = s.since(start), m[0].strip().strip("'")
     if named and typed.isalpha() and typed.istitle() and not re.fullmatch(WEEKDAY, word):
-        return typed
+        return f'"{typed}"'
     if "@" in word:
         raise Unreadable(f"“{typed}” is not a mail address.")
     if re.fullmatch(_REPEATING, word):

@@ -21,6 +21,7 @@ RULES = {
     "never before 7 or after 8": [Never(end=420), Never(start=1200)],
     "only between 10 and 4": [Never(end=600), Never(start=960)],
     "on fridays only mornings": [Never((4,), 720)],
+    "fridays are off": [Never((4,))],
     "weekdays only": [Never((5, 6))],
     "keep friday afternoons free": [Never((4,), 720)],
     "nothing between 22:00 and 07:00": [Never(end=420), Never(start=1320)],

@@ -123,7 +123,7 @@ lunch with Sam tomorrow | lunch with Sam
 1:1 with April on wed | 1:1 with April
 sprint 12 review next week | sprint 12 review
 "Monday's 3 things" on friday | Monday's 3 things
-30 min with Sam | Meeting with Sam
+30 min with May | Meeting with May
 """
 
 
