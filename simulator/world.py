@@ -60,6 +60,7 @@ class World:
         """Start a computer. Its stores are in memory; `home` is for its connectors' files."""
         number = len(self.computers)
         home = home or Home(Path(self._folder.name, str(number)))
+        home.path.mkdir(parents=True, exist_ok=True)
         computer = Computer(self, settings, services, home, number)
         self.computers.append(computer)
         computer.start()

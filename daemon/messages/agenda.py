@@ -42,6 +42,7 @@ class Suggest(Query[Suggestions]):
     title: Line = ""
     people: People = Field((), description="Mail addresses.")
     count: int = Field(3, ge=1, le=20, description="How many different times to offer.")
+    to_book: bool = Field(False, description="Take a range, `2-5pm`, as the meeting itself.")
     all: bool = Field(False, description="Rank every free start, by score alone.")
 
 

@@ -77,7 +77,9 @@ def open_slots(
     any_hours: bool = False,
     ignoring: Collection[str] = (),
 ) -> list[Interval]:
-    """Future slots within `spans` that no event, hold or firm rule forbids. Not deadlines."""
+    """Future slots within `spans` that no event, hold, journey or rule forbids. Not deadlines."""
+    from .tasks.journeys import travel_around  # which imports this module
+
     spans = [span for span in spans if span.end > now]
     if not spans:
         return []
@@ -85,6 +87,7 @@ def open_slots(
     whole = Interval(first, max(span.end for span in spans))
     hours = [whole] if any_hours else weekly_spans(agenda.settings.hours, whole, agenda.zone)
     closed = taken(agenda, whole, now, ignoring)
+    closed += [travel for travel, _ in travel_around(agenda, whole, ignoring)]
     for _, ruled_out in forbidden(agenda, whole, people, now, ignoring):
         closed += ruled_out
     return free_slots(intersect(spans, hours), closed, minutes, agenda.zone, now)

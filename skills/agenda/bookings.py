@@ -13,7 +13,7 @@ from ...daemon.service import handles
 from ...learners.scheduling.intervals import Interval, lasting
 from ...learners.scheduling.wording import listed
 from .objections import clash_objection, other_objections
-from .reading import read_request
+from .reading import LONGEST_RANGE, meeting_minutes, read_request
 from .state import Agenda
 
 OWN_CALENDAR = "paribus"
@@ -90,7 +90,7 @@ def book(agenda: Agenda, command: Book, now: datetime) -> Outputs:
 
 def _spelled_out(agenda: Agenda, command: Book, now: datetime) -> Book:
     phrase = read_request(agenda, command.text, now, command.minutes)
-    minutes = command.minutes or phrase.minutes or agenda.settings.meeting_minutes
+    minutes = command.minutes or meeting_minutes(agenda, command.text, phrase, LONGEST_RANGE)
     start = command.start or phrase.start
     if not start and [span.minutes for span in phrase.spans] == [minutes]:
         start = phrase.spans[0].start

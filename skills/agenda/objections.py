@@ -7,6 +7,7 @@ from ...learners.scheduling.intervals import Interval
 from ...learners.scheduling.wording import listed
 from .availability import broken_rules, clashes
 from .state import Agenda
+from .tasks.journeys import travel_around
 
 _CLASHES_NAMED = 3
 
@@ -28,9 +29,14 @@ def other_objections(
     now: datetime,
     ignoring: Collection[str] = (),
 ) -> list[str]:
-    """What the user may override: firm rules and deadlines."""
+    """What the user may override: firm rules, travel time and deadlines."""
     reasons = [
         f'{agenda.words.span(slot)} breaks your firm rule "{agenda.words.rule(rule)}".'
         for rule in broken_rules(agenda, slot, people, now, ignoring)
     ]
-    return reasons + [risk for risk in agenda.tasks.endangered([slot], now) if risk]
+    reasons += [
+        f"{agenda.words.span(slot)} {why}."
+        for closed, why in travel_around(agenda, slot, ignoring)
+        if closed.overlaps(slot)
+    ]
+    return reasons + [risk for risk in agenda.tasks.endangered([slot], now, ignoring) if risk]

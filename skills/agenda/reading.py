@@ -1,5 +1,6 @@
 """Turning what a request says about time, in words or dates, into spans."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, timedelta
@@ -12,6 +13,9 @@ from .state import Agenda
 if TYPE_CHECKING:
     from ...learners.scheduling.phrases import Phrase
 
+# In a booking, a range of times is the meeting. In a search, only a short one is.
+LONGEST_RANGE, SHORT_RANGE = 12 * 60, 90
+
 
 @contextmanager
 def refusing_unreadable() -> Iterator[None]:
@@ -23,7 +27,9 @@ def refusing_unreadable() -> Iterator[None]:
         raise Refusal(str(error)) from error
 
 
-def read_request(agenda: Agenda, text: str, now: datetime, minutes: int | None = None) -> "Phrase":
+def read_request(
+    agenda: Agenda, text: str, now: datetime, minutes: int | None = None, horizon_days: int = 14
+) -> "Phrase":
     """A refusal's `__cause__` is `Ambiguous` if the user could choose between readings."""
     from ...learners.scheduling.phrases import Phrase, read_phrase
 
@@ -38,7 +44,20 @@ def read_request(agenda: Agenda, text: str, now: datetime, minutes: int | None =
             settings.hours,
             settings.twelve_hour,
             usual_minutes=minutes or settings.meeting_minutes,
+            horizon_days=horizon_days,
         )
+
+
+def meeting_minutes(agenda: Agenda, text: str, phrase: "Phrase", longest_range: int) -> int:
+    """The length that was said; or that of a range such as "3-4pm"; or the usual one."""
+    if phrase.minutes:
+        return phrase.minutes
+    is_range = re.search(r"(?i)(\d|[ap]m|noon)\s*(-|–|to|until|till)\s*(\d|noon)", text)
+    if is_range and phrase.explicit_hours and len(phrase.spans) == 1 and not phrase.starts:
+        (span,) = phrase.spans
+        if span.minutes <= longest_range and span.minutes.is_integer():
+            return int(span.minutes)
+    return agenda.settings.meeting_minutes
 
 
 def read_dates(agenda: Agenda, text: str, now: datetime) -> Interval:

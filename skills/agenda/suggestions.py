@@ -13,7 +13,15 @@ from ...learners.scheduling.slots import varied
 from ...learners.scheduling.wording import Wording, listed
 from .availability import open_slots
 from .objections import clash_objection, other_objections
-from .reading import between_dates, name_days, read_request, refuse_longer
+from .reading import (
+    LONGEST_RANGE,
+    SHORT_RANGE,
+    between_dates,
+    meeting_minutes,
+    name_days,
+    read_request,
+    refuse_longer,
+)
 from .state import Agenda
 
 if TYPE_CHECKING:
@@ -29,22 +37,28 @@ def suggest(agenda: Agenda, query: Suggest, now: datetime) -> Outputs:
     from ...learners.scheduling.attributes import Meeting
     from ...learners.scheduling.phrases import Ambiguous
 
+    usual_days = 7 if query.from_day else _USUAL_DAYS
+    dates = between_dates(agenda, query.from_day, query.to_day, now, usual_days)
+    # Words that name no day, such as "after 2", must reach the dates given beside them.
+    horizon = min(max((dates.end - now).days + 2, 14), MAX_DAYS)
     try:
-        phrase = read_request(agenda, query.text, now, query.minutes)
+        phrase = read_request(agenda, query.text, now, query.minutes, horizon)
     except Refusal as refusal:
         if not isinstance(doubt := refusal.__cause__, Ambiguous):
             raise
         yield Suggestions(text=doubt.question, readings=list(doubt.options))
         return
+    longest_range = LONGEST_RANGE if query.to_book else SHORT_RANGE
     meeting = Meeting(
-        minutes=query.minutes or phrase.minutes or agenda.settings.meeting_minutes,
+        minutes=query.minutes or meeting_minutes(agenda, query.text, phrase, longest_range),
         title=query.title or phrase.title or "",
         people=tuple(dict.fromkeys((*query.people, *phrase.people))),
         other_zone=phrase.other_zone,
     )
-    spans, echo = _window(agenda, query, phrase, now)
+    spans, echo = _window(agenda, query, phrase, dates)
     named = [lasting(start, meeting.minutes) for start in phrase.starts]
     if named:
+        named = [slot for slot in named if any(slot.overlaps(span) for span in spans)]
         slots = [slot for slot in named if not _objections(agenda, slot, meeting, now)]
     else:
         slots = possible_slots(agenda, meeting, spans, now, any_hours=phrase.explicit_hours)
@@ -68,21 +82,15 @@ def suggest(agenda: Agenda, query: Suggest, now: datetime) -> Outputs:
 
 
 def _window(
-    agenda: Agenda, query: Suggest, phrase: "Phrase", now: datetime
+    agenda: Agenda, query: Suggest, phrase: "Phrase", dates: Interval
 ) -> tuple[list[Interval], str]:
     spans, echo = list(phrase.spans), phrase.echo
-    if query.from_day or query.to_day or not spans:
-        usual = 7 if query.from_day else _USUAL_DAYS
-        dates = between_dates(agenda, query.from_day, query.to_day, now, usual)
-        refuse_longer(dates, MAX_DAYS)
-        if spans:
-            # Read again from the first date, so that "after 2" means on those dates.
-            later = read_request(agenda, query.text, max(now, dates.start), query.minutes)
-            inside = intersect(spans, [dates]) or intersect(later.spans, [dates])
-            if not inside or (phrase.starts and inside != spans):
-                raise Refusal(f"{phrase.echo} is not within {name_days(agenda, dates)}.")
-            return inside, f"{name_days(agenda, dates)} ({query.text})"
+    if not spans:
         spans, echo = [dates], name_days(agenda, dates)
+    elif query.from_day or query.to_day:
+        spans, echo = intersect(spans, [dates]), f"{name_days(agenda, dates)}, {query.text}"
+        if not spans:
+            raise Refusal(f"{phrase.echo} is not within {name_days(agenda, dates)}.")
     refuse_longer(Interval(spans[0].start, spans[-1].end), MAX_DAYS)
     return spans, echo
 
@@ -105,7 +113,7 @@ def possible_slots(
     free = open_slots(
         agenda, spans, meeting.minutes, now, meeting.people, any_hours=any_hours, ignoring=ignoring
     )
-    risks = agenda.tasks.endangered(free, now)
+    risks = agenda.tasks.endangered(free, now, ignoring)
     return [slot for slot, risk in zip(free, risks, strict=True) if risk is None]
 
 

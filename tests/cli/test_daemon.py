@@ -77,7 +77,7 @@ def test_services_run_apart_on_an_outside_broker_with_tls(paribus, tmp_path):
     )
     (tmp_path / "secret").write_text("sesame\n")
     subprocess.run(
-        [need("mosquitto_passwd"), "-cb", tmp_path / "users", "me", "sesame"], check=True
+        [need("mosquitto_passwd"), "-c", "-b", tmp_path / "users", "me", "sesame"], check=True
     )
     lines = (
         f"certfile {tmp_path}/tls.pem\nkeyfile {tmp_path}/tls.pem\npassword_file {tmp_path}/users"

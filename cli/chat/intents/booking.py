@@ -17,7 +17,7 @@ _ABOUT_TIME = (
 
 
 def _suggest(conversation: Conversation, text: str, book: bool = False) -> None:
-    offer = ask("agenda/suggest", text=text)
+    offer = ask("agenda/suggest", text=text, to_book=book)
     if readings := offer["readings"]:
         lines = [f"{number}. {reading}" for number, reading in enumerate(readings, 1)]
         conversation.say("\n".join([offer["text"], *lines]))
