@@ -27,7 +27,8 @@ _OUTSIDERS = (
 _CLOSED = r"meeting[- ]free|free (?:of|from) meetings|blocked|off(?:[- ]limits)?"
 _FREE = rf"{_CLOSED}|free|clear"
 _WORDS_OF_RULES = (
-    rf"{_OUTSIDERS}|is|are|(?:no )?{_MEETINGS}|{_FREE}|{_VERB}(?! days?| hours)|only|anything|at all|ever"
+    rf"{_OUTSIDERS}|is|are|(?:no )?{_MEETINGS}|{_FREE}|{_VERB}(?! days?| hours)|only|anything"
+    r"|at all|ever"
     r"|(?:every|each|any) ?day(?! but)|daily|every(?! ?day| other)|each|all day(?: long)?"
     r"|any(?! day)"
 )
