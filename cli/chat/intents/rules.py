@@ -7,6 +7,7 @@ from ...client import ask
 from ..conversation import Conversation, intent
 
 _MEETINGS = r"(?:(?:outside|external) )?(?:meetings?|calls?|appointments?|bookings?)"
+_OTHER_REQUEST = r"(?:find|suggest|book|schedule|when|what|why|(?:do )?i prefer)\b"
 # Loose, so that a rule with a fault in it gets the agenda's explanation.
 _RULE = "|".join(
     (
@@ -26,7 +27,7 @@ _RULE = "|".join(
 
 
 @intent(
-    rf"(?:(?:new |add )?(?:firm )?rule:? (?!\d+$))(.+)|((?:{_RULE}))",
+    rf"(?:(?:new |add )?(?:firm )?rule:? (?!\d+$))(.+)|(?!{_OTHER_REQUEST})({_RULE})",
     "never before 9:30",
     "set a firm rule",
     order=40,
