@@ -130,6 +130,7 @@ class ApplyRead(Command[Reply]):
     staged: int = Field(0, description="How many pieces came before.")
     changes: str = Field("", description="The last piece.")
     health: Health
+    unasked: bool = Field(False, description="Nobody waits for it, so trouble merits a notice.")
 
 
 class FollowRead(Command[Reply]):

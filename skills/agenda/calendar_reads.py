@@ -62,7 +62,7 @@ def apply(agenda: Agenda, read: ApplyRead, now: datetime) -> Outputs:
     if health.read_at is None:  # The connector starts afresh, and the old copy is still here.
         health = before._replace(error=health.error)
     index.health.note(name, read.revision, health)
-    if before.read_at and not doubt(name, before._replace(fresh_for=2**40), now):
+    if read.unasked and before.read_at and not doubt(name, before._replace(fresh_for=2**40), now):
         yield from (Noticed(text=text) for text in [doubt(name, health, now)] if text)
 
 

@@ -143,6 +143,7 @@ class Connector:
             staged=len(staged),
             changes=last,
             health=health,
+            unasked=self.lasting and name not in self.awaited(),
         )
         if pieces:
             yield FollowRead(calendar=name)

@@ -62,7 +62,7 @@ class Document:
             if named := _DEFAULT_ZONE.search(body):
                 self.default_zone = named[1].strip()
         elif kind != b"JOURNAL":
-            end = body.rfind(b"\nEND:V" + kind)
+            end = body.find(b"\nEND:V" + kind)
             if end >= 0 and len(body) > end + len(kind) + 6:
                 self._check_stray(body[end:], number)
                 component = Component(kind, body := body[: end + len(kind) + 6], number)

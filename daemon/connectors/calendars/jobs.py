@@ -91,7 +91,7 @@ class Written(NamedTuple):
 class Fetched(Message):
     calendar: str
     identity: str
-    written: list[Written] = []  # noqa: RUF012
+    written: list[Written] = []
     error: str | None = None
     purged: bool = False
 
@@ -148,7 +148,7 @@ class FetchFeed(_Fetch):
 class FetchCalDav(_Fetch):
     """Writes first, so that the copy that is fetched holds what was written."""
 
-    writes: list[Write] = []  # noqa: RUF012
+    writes: list[Write] = []
     purge: bool = False
     purge_edited: bool = False
 

@@ -49,6 +49,8 @@ class Timing:
             start = self.periods[0][0]
         if start is None:
             raise ValueError("it has no DTSTART")
+        if len({line.value for line in properties.lines.get("DTSTART", ())}) > 1:
+            properties.faults.append("it has more than one DTSTART")
         self.start = start
         zones = properties.zones
         self.zone = start.zone or (zones.home if start.is_date else zones.floating)

@@ -1,0 +1,180 @@
+"""Ten years of calendar, in Paribus and in khal: python benchmarks/calendars.py [--events N].
+
+Every time is a whole process, as a user would wait for it, except that of a suggestion over MQTT.
+khal reads only folders, so its figure for the folder stands beside all three of ours.
+"""
+
+import argparse
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import date
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import psutil
+
+from paribus.cli.connection import Connection
+from paribus.config.endpoint import Endpoint
+from paribus.config.home import Home
+from paribus.simulator.sample_calendar import sample_calendar, sample_vdir
+
+TODAY = date(2027, 3, 1)
+PARIBUS = [sys.executable, "-m", "paribus.cli"]
+WEEK = ["busy", "--from", "2027-03-01", "--to", "2027-03-08", "--json"]
+KHAL_SETTINGS = """
+[calendars]
+[[work]]
+path = {folder}/vdir
+[sqlite]
+path = {folder}/khal.sqlite
+[locale]
+local_timezone = Europe/Paris
+default_timezone = Europe/Paris
+timeformat = %H:%M
+dateformat = %Y-%m-%d
+longdateformat = %Y-%m-%d
+datetimeformat = %Y-%m-%d %H:%M
+longdatetimeformat = %Y-%m-%d %H:%M
+"""
+REPEATS = 5
+
+
+class Files(SimpleHTTPRequestHandler):
+    def send_header(self, keyword: str, value: str) -> None:
+        if keyword != "Last-Modified":  # Google's feeds cannot be asked conditionally either.
+            super().send_header(keyword, value)
+
+    def log_message(self, *arguments: object) -> None:
+        pass
+
+
+def timed(*command: str) -> tuple[float, str]:
+    began = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return time.perf_counter() - began, done.stdout
+
+
+def typical(*command: str) -> float:
+    return statistics.median(timed(*command)[0] for _ in range(REPEATS))
+
+
+def measure_khal(folder: Path) -> tuple[float, float]:
+    (folder / "khal.conf").write_text(KHAL_SETTINGS.format(folder=folder))
+    week = [sys.executable, "-m", "khal", "-c", f"{folder}/khal.conf", "list", "2027-03-01", "7d"]
+    first, listing = timed(*week)
+    assert "Team meeting" in listing
+    return first, typical(*week)
+
+
+@contextmanager
+def daemon(folder: Path) -> Iterator[Home]:
+    os.environ.update(PARIBUS_HOME=str(folder), PARIBUS_NOW="2027-03-01T07:00:00Z")
+    timed(*PARIBUS, "init", "--me", "me@example.org", "--tz", "Europe/Paris")
+    timed(*PARIBUS, "start")
+    try:
+        yield Home(folder)
+    finally:
+        timed(*PARIBUS, "stop")
+
+
+def resync(file: Path, *, restamp: bool) -> float:
+    """One meeting of the coming week ends at another time, and `busy` must then show it."""
+    times = []
+    for attempt in range(REPEATS):
+        text = re.sub(ENDS_THIS_WEEK, rb"\g<1>T23%02d00" % attempt, file.read_bytes(), count=1)
+        if restamp:
+            text = re.sub(rb"DTSTAMP:\w+", b"DTSTAMP:20270301T0700%02dZ" % attempt, text)
+        file.write_bytes(text)
+        times.append(timed(*PARIBUS, "sync")[0])
+        assert f"T22:{attempt:02}:00Z" in timed(*PARIBUS, *WEEK)[1]
+    return statistics.median(times)
+
+
+ENDS_THIS_WEEK = rb"(DTEND;TZID=Europe/Paris:2027030[1-5])T\d{6}(?=\r\nORGANIZER:mailto:me@)"
+
+
+def suggestion_times(home: Home, count: int) -> list[float]:
+    endpoint, times = Endpoint.announced(home), []
+    assert endpoint
+    with closing(Connection(endpoint, ["reply/bench"])) as connection:
+        for number in range(count):
+            day = 1 + number % 21
+            request = {
+                "reply_to": "bench",
+                "minutes": (30, 45, 60)[number % 3],
+                "from_day": f"2027-03-{day:02}",
+                "to_day": f"2027-03-{day + 7:02}",
+                "people": [("colleague@example.org", "student1@students.example.org")[number % 2]],
+            }
+            began = time.perf_counter()
+            connection.publish("agenda/suggest", json.dumps(request).encode())
+            received = connection.receive(10)
+            times.append(time.perf_counter() - began)
+            assert received and json.loads(received[1])["options"]
+    return times
+
+
+def idle(home: Home, seconds: float) -> tuple[float, float]:
+    """Resident megabytes, and the percentage of one core."""
+    process = psutil.Process(json.loads(timed(*PARIBUS, "status", "--json")[1])["pid"])
+    before = sum(process.cpu_times()[:4])
+    time.sleep(seconds)
+    return process.memory_info().rss / 1e6, 100 * (sum(process.cpu_times()[:4]) - before) / seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--events", type=int, default=15_000)
+    parser.add_argument("--idle", type=float, default=60, help="seconds; folders are polled in 60")
+    parser.add_argument("--without-khal", action="store_true")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "vdir").mkdir()
+        for file, content in sample_vdir(TODAY, options.events):
+            (folder / "vdir" / file).write_bytes(content)
+        for file in ("one.ics", "feed.ics"):
+            (folder / file).write_bytes(sample_calendar(TODAY, options.events))
+        files = sorted((folder / "vdir").iterdir())
+        edited = next(file for file in files if re.search(ENDS_THIS_WEEK, file.read_bytes()))
+        server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=name))
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        khal_first, khal_week = (
+            (float("nan"),) * 2 if options.without_khal else measure_khal(folder)
+        )
+        print(f"{options.events:,} events. khal: first {khal_first:.2f} s, week {khal_week:.3f} s")
+        for kind, source, file in (
+            ("file", folder / "one.ics", folder / "one.ics"),
+            ("feed", f"http://127.0.0.1:{server.server_port}/feed.ics", folder / "feed.ics"),
+            ("vdir", folder / "vdir", edited),
+        ):
+            with daemon(folder / f"home-{kind}") as home:
+                first, _ = timed(*PARIBUS, "calendar", "add", "work", str(source))
+                week, again = typical(*PARIBUS, *WEEK), resync(file, restamp=kind == "feed")
+                times = suggestion_times(home, 500)
+                megabytes, percent = idle(home, options.idle if kind == "vdir" else 1)
+            print(
+                f"{kind}: first read {first:.2f} s ({khal_first / first:.1f}x khal), "
+                f"week {week:.3f} s ({khal_week / week:.1f}x khal), "
+                f"one change {again:.3f} s ({again / first:.3f} of the first read)\n"
+                f"      suggestion p50 {1000 * statistics.median(times):.1f} ms, "
+                f"p99 {1000 * statistics.quantiles(times, n=100)[98]:.1f} ms; "
+                f"idle {megabytes:.0f} MB" + f", {percent:.2f}% of a core" * (kind == "vdir"),
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
