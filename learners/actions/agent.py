@@ -1,12 +1,13 @@
 """Reinforcement learning with learned operators (Zanuttini 2011, 6.9 and 5.9)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..mdp import (
+    FALSE,
     Budget,
     Criterion,
     Formula,
@@ -25,8 +26,7 @@ from ..mdp.rbab import Rules
 from .intervals import LearningError
 from .operators import LearnedAction, State
 
-# A revised policy is kept while its error bound is under this share of the values' scale.
-SLACK = 0.01
+SLACK = 0.01  # the default tolerance, as a share of the largest value that the rewards allow
 MAX_REVISED_VARIABLES = 12  # F-values grow as 4^n
 
 
@@ -41,38 +41,57 @@ class Agent:
 
     `guess` gives the variables, rewards and preconditions, and whatever is believed of the
     effects. With `visits`, the policy is optimistic: an action earns a bonus that outweighs
-    any real reward wherever it is still unknown (`LearnedAction.unknown`).
+    any real reward wherever it is still unknown (`LearnedAction.unknown`). `tolerance` bounds
+    the error of the policy's values. `saved` takes back `to_json`; `start` is any earlier policy.
     """
 
     def __init__(
-        self, guess: Model, criterion: Criterion, *, strength: float = 4, visits: int = 0
+        self,
+        guess: Model,
+        criterion: Criterion,
+        *,
+        strength: float = 4,
+        visits: int = 0,
+        tolerance: float | None = None,
+        saved: Mapping[str, Mapping[str, Any]] | None = None,
+        start: Policy | None = None,
     ) -> None:
         guess.check()
         if visits < 0 or (visits and not isinstance(criterion, MaxReward)):
             raise LearningError("exploring needs the reward criterion, and visits above 0")
-        self.model = guess
-        self.criterion = criterion
-        self.visits = visits
-        self.actions = {a.name: LearnedAction(guess.variables, a, strength) for a in guess.actions}
+        self.guess = self.model = guess
+        self.criterion, self.strength, self.visits = criterion, strength, visits
+        self.actions: dict[str, LearnedAction] = {}  # those tried, or all of them if it explores
         self.solves = self.revisions = 0
-        self._scale = value_scale(guess, criterion)
-        self._unknown = {name: action.unknown(visits) for name, action in self.actions.items()}
-        self._policy: Policy | None = None
-        self._stale = True
+        self._scale = _value_scale(guess, criterion)
+        self._tolerance = tolerance or SLACK * self._scale
+        self._unknown: dict[str, Formula] = {}
+        self._policy, self._stale = start, True
         self._lookahead: Lookahead | None = None
         self._solved_values = np.empty(0)
+        for action in guess.actions:
+            if saved and action.name in saved:
+                self._learned(action.name).restore(saved[action.name])
+            if visits or action.name in self.actions:
+                self._take(action.name)
+        if start is not None:
+            self._look_ahead_of(start)
 
     def learn(self, steps: Iterable[Step]) -> list[str]:
-        """Take in transitions, and return the names of the actions that changed."""
-        by_action = sorted_steps(self.model, steps)
-        changed = [name for name, pairs in by_action.items() if self.actions[name].learn(pairs)]
-        self.model = self.model.with_actions(self.actions[name].action for name in changed)
-        self._stale |= bool(changed)
-        for name in by_action:
-            unknown = self.actions[name].unknown(self.visits)
-            if unknown != self._unknown[name]:
-                # A bonus comes or goes, which is too large a change for one step to follow.
-                self._unknown[name], self._stale, self._lookahead = unknown, True, None
+        """Take in transitions, and return the names of the actions that were fitted again."""
+        codes, names = StateCodes(self.guess.variables), {a.name for a in self.guess.actions}
+        by_action: dict[str, list[tuple[State, State]]] = {}
+        for state, action, next_state in steps:  # all are checked before any is counted
+            if action not in names:
+                raise LearningError(f"{action!r} is not an action of the model")
+            pair = codes.decode(codes.encode(state)), codes.decode(codes.encode(next_state))
+            by_action.setdefault(action, []).append(pair)
+        changed = []
+        for name, pairs in by_action.items():
+            if self._learned(name).learn(pairs):
+                changed.append(name)
+                self._stale = True
+            self._take(name)
         return changed
 
     @property
@@ -83,20 +102,55 @@ class Agent:
             self._stale = False
         return self._policy
 
+    @property
+    def optimistic_model(self) -> Model:
+        """The model that the policy is for.
+
+        Departure from R-max: an unknown action pays more than any run can, instead of leading
+        to an invented best state, so that the model keeps its variables.
+        """
+        bonus = Reward(2 * self._scale)
+        return self.model.with_actions(
+            replace(action, effect=together([action.effect, when(unknown, bonus)]))
+            for action in self.model.actions
+            if (unknown := self._unknown.get(action.name, FALSE)) != FALSE
+        )
+
+    def to_json(self) -> dict[str, dict[str, Any]]:
+        return {name: action.to_json() for name, action in self.actions.items()}
+
+    def _learned(self, name: str) -> LearnedAction:
+        if name not in self.actions:
+            guess = next(action for action in self.guess.actions if action.name == name)
+            self.actions[name] = LearnedAction(self.guess.variables, guess, self.strength)
+        return self.actions[name]
+
+    def _take(self, name: str) -> None:
+        learned = self._learned(name)
+        self.model = self.model.with_actions([learned.action])
+        unknown = learned.unknown(self.visits)
+        if unknown != self._unknown.get(name, FALSE):
+            # A bonus comes or goes, which is too large a change for one step to follow.
+            self._unknown[name], self._stale, self._lookahead = unknown, True, None
+
     def _solved(self) -> Policy:
-        model = with_bonuses(self.model, self._unknown, self._scale)
-        budget = Budget(tolerance=SLACK * self._scale / 100)
-        policy = solve(model, self.criterion, budget, start=self._policy)
+        # A hundred times closer than asked, which leaves room for revisions.
+        budget = Budget(tolerance=self._tolerance / 100)
+        policy = solve(
+            self.optimistic_model, self.criterion, budget, whole=True, start=self._policy
+        )
         self.solves += 1
+        self._look_ahead_of(policy)
+        return policy
+
+    def _look_ahead_of(self, policy: Policy) -> None:
         if (
             isinstance(self.criterion, MaxReward)
             and self.criterion.horizon is None
-            and policy.states is None
-            and len(model.variables) <= MAX_REVISED_VARIABLES
+            and len(self.model.variables) <= MAX_REVISED_VARIABLES
         ):
             self._lookahead = Lookahead.of(self.model, policy)
             self._solved_values = policy.values
-        return policy
 
     def _revised(self) -> Policy | None:
         """One backup of the last solved values through revised F-values, as in RTDP-Rmax (5.9).
@@ -110,14 +164,15 @@ class Agent:
             if old != new:
                 lookahead.revise(new)
         rules = Rules(self.model.variables)
-        unknown = np.array([rules.by_state(rules.truth(test)) for test in self._unknown.values()])
+        tests = (self._unknown.get(action.name, FALSE) for action in self.model.actions)
+        unknown = np.array([rules.by_state(rules.truth(test)) for test in tests])
         q_values = lookahead.q_values() + 2 * self._scale * unknown
         live = np.isfinite(q_values).any(axis=0)
         values = np.where(live, q_values.max(axis=0), 0)
         change = values - self._solved_values
         reach = criterion.discount / (1 - criterion.discount)
         error = float(reach * (change.max() - change.min()) / 2)
-        if error > SLACK * self._scale:
+        if error > self._tolerance:
             return None
         self.revisions += 1
         values += reach * (change.max() + change.min()) / 2 * live
@@ -131,33 +186,7 @@ class Agent:
         )
 
 
-def sorted_steps(model: Model, steps: Iterable[Step]) -> dict[str, list[tuple[State, State]]]:
-    """The transitions of each action, all checked before any is learned from."""
-    codes, names = StateCodes(model.variables), {action.name for action in model.actions}
-    by_action: dict[str, list[tuple[State, State]]] = {}
-    for state, action, next_state in steps:
-        if action not in names:
-            raise LearningError(f"{action!r} is not an action of the model")
-        pair = codes.decode(codes.encode(state)), codes.decode(codes.encode(next_state))
-        by_action.setdefault(action, []).append(pair)
-    return by_action
-
-
-def with_bonuses(model: Model, unknown: dict[str, Formula], scale: float) -> Model:
-    """The optimistic model.
-
-    Departure from R-max: an unknown action pays more than any run can, instead of leading to
-    an invented best state, so that the model keeps its variables.
-    """
-    bonus = Reward(2 * scale)
-    return model.with_actions(
-        replace(action, effect=together([action.effect, when(unknown[action.name], bonus)]))
-        for action in model.actions
-        if action.name in unknown
-    )
-
-
-def value_scale(model: Model, criterion: Criterion) -> float:
+def _value_scale(model: Model, criterion: Criterion) -> float:
     """A bound, above 0, on the size of any state's value."""
     if not isinstance(criterion, MaxReward):
         return 1.0

@@ -94,6 +94,6 @@ def test_a_bad_step_spoils_its_whole_batch():
         agent.learn([good, Step(set(), "phone", set())])
     with pytest.raises(PlanningError, match="'late' is not a variable"):
         agent.learn([good, Step({"late"}, "chat", set())])
-    assert not agent.actions["mail"].transitions
+    assert agent.to_json() == {}
     with pytest.raises(LearningError, match="reward criterion"):
         Agent(Model(["a"], [Action("wait", NOTHING)]), MaxProbability(), visits=1)
