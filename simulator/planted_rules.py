@@ -102,6 +102,7 @@ class Person:
 
         standing: set[tuple[int, int]] = set()
         series = {f"weekly-{number}": book(standing) for number in range(rng.randint(0, 4))}
+        copied = rng.random() < 0.5  # by hand, so that nothing marks them as a series
         meetings = []
         for week in range(weeks):
             if rng.random() < 0.12:
@@ -113,5 +114,6 @@ class Person:
                 if booking is not None:
                     day, minute, minutes, outsiders = booking
                     start = at_minute(monday + timedelta(7 * week + day), minute, zone)
-                    meetings.append(Held(lasting(start, minutes), outsiders, name))
+                    uid = f"{name}-{week}" if copied else name
+                    meetings.append(Held(lasting(start, minutes), outsiders, uid))
         return meetings

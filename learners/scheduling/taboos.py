@@ -1,4 +1,4 @@
-"""What never happens in a calendar, learned as a concept (Zanuttini 2011, 4.2 and 9.4.4).
+"""What never happens in a calendar, learned as a concept (Zanuttini 2011, 4.1 and 9.4.4).
 
 Meetings are positive examples. A taboo is a clause that they all satisfy, such as "not Friday,
 or not after 17:00, or not with outsiders". Short clauses are the stronger bias and come first;
@@ -18,7 +18,7 @@ from .intervals import Interval, WeeklyHours, at_minute, days_of, minute_of_day
 from .rules import DAY_MINUTES, Never
 
 STEP = 30  # minutes in a slot
-MIN_WEEKS = 8  # with meetings; fewer may be one unusual spell
+MIN_WEEKS = 8  # in which a new meeting began; fewer may be one unusual spell
 RISK = 0.02  # of a chance offer, for each shape of rule
 INNER_PLACES = 10  # roughly, the distinct places in a day for a gap that touches neither end
 NEARBY = 2  # slots on each side that show how busy a time of day would be
@@ -51,18 +51,16 @@ def find_taboos(
 
     Only working time counts as evidence, and none that a `settled` rule covers.
     """
-    weeks = {meeting.span.start.isocalendar()[:2] for meeting in meetings}
+    decisions = _decisions(meetings, zone)
     working = {
         (weekday, slot)
         for weekday, spans in hours.items()
         for span in spans
         for slot in _slots(*span)
     }
-    if len(weeks) < MIN_WEEKS or not working:
+    if len({week for week, _ in decisions}) < MIN_WEEKS or not working:
         return []
-    # A series is one decision, however often it recurs.
-    distinct = {(held.series, seen) for held in meetings for seen in _sightings(held, zone)}
-    sightings = [seen for _, seen in distinct]
+    sightings = [seen for _, seen in decisions]
     history = _History(sightings, working, list(settled))
     found = []
     for rule in _empty_rules(sightings, working):
@@ -71,6 +69,29 @@ def find_taboos(
             history.settled.append(rule)
             found.append(taboo)
     return found
+
+
+def breaks(meeting: Held, rule: Never, zone: tzinfo) -> bool:
+    return any(_breaks(seen, rule) for seen in _sightings(meeting, zone))
+
+
+def _decisions(meetings: Sequence[Held], zone: tzinfo) -> list[tuple[int, _Sighting]]:
+    """The meetings that count as evidence, each with its week.
+
+    A series is one decision, however often it recurs. So is a meeting at the same time as in
+    one of the two weeks before, because people also copy a weekly meeting by hand.
+    """
+    decisions = []
+    series: set[tuple[str, _Sighting]] = set()
+    last_week: dict[_Sighting, int] = {}
+    for held in sorted(meetings):
+        week = held.span.start.astimezone(zone).toordinal() // 7
+        for seen in _sightings(held, zone):
+            if (held.series, seen) not in series and week - last_week.get(seen, 0) > 2:
+                decisions.append((week, seen))
+            series.add((held.series, seen))
+            last_week[seen] = week
+    return decisions
 
 
 def _slots(start: int, end: int) -> frozenset[int]:

@@ -62,6 +62,13 @@ def test_a_few_weeks_or_one_series_prove_nothing():
     assert offers([]) == []
 
 
+def test_a_weekly_meeting_copied_by_hand_is_one_decision():
+    start = 16 * 60
+    singles = history(Never((3,), start, start + 60))
+    copies = [held(7 * week + 3, start, 60, f"copy-{week}") for week in range(52)]
+    assert offers(singles + copies) == []
+
+
 def test_settled_time_is_not_offered_again():
     late = Never(start=1020)
     meetings = history(WEDNESDAYS, late)
