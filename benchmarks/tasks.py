@@ -11,10 +11,10 @@ from datetime import UTC
 from statistics import mean, median
 from time import process_time
 
-from paribus.learners.scheduling.conflicts import cheapest_ways_out, minimal_conflict
+from paribus.learners.scheduling.conflicts import explain_obstacle
 from paribus.learners.scheduling.obligations import Appointment, Case, Request, Setting
 from paribus.learners.scheduling.tasks.capacity import earliest_deadline_first
-from paribus.learners.scheduling.tasks.fitting import Undecided
+from paribus.learners.scheduling.tasks.deciding import Undecided
 from paribus.learners.scheduling.tasks.model import (
     DAY,
     Budget,
@@ -141,11 +141,9 @@ def tight():
 
 
 def explanation(case):
-    budget = Budget(2)
-    obstacle = case.obstacle(case.obligations, budget)
-    conflict = minimal_conflict(case, obstacle, budget)
-    ways = cheapest_ways_out(case, lambda each: 3 if isinstance(each, Task) else 1, 3, budget)
-    return conflict, ways
+    """With the time limits of `paribus why-not`."""
+    obstacle = case.obstacle(case.obligations, Budget(3))
+    return explain_obstacle(case, obstacle, lambda each: 3 if isinstance(each, Task) else 1)
 
 
 def explain():
@@ -160,7 +158,7 @@ def explain():
             squeezes = Room(tasks, free, blocks).squeezes(slots, Budget(1))
             if harmful := [slot for slot, no in zip(slots, squeezes, strict=True) if no]:
                 request = Request((interval_of(rng.choice(harmful)),))
-                case = Case(request, [*meetings, *as_placed(tasks, blocks)], setting)
+                case = Case(request, [*meetings, *as_placed(tasks, blocks)], setting, blocks)
                 try:
                     (conflict, ways), seconds = timed(explanation, case)
                 except Undecided:
@@ -168,9 +166,12 @@ def explain():
                     continue
                 times.append(seconds)
                 sizes.append(len(conflict.members))
-                minimal, answered = minimal + conflict.minimal, answered + bool(ways)
+                minimal, answered = minimal + conflict.minimal, answered + ways.cheapest
         print(f"{len(times)} deadline conflicts among {count} tasks: {spread(times)}")
-        print(f"  {minimal} proved minimal (median size {median(sizes)}), {answered} with ways out")
+        print(
+            f"  {minimal} proved minimal (median size {median(sizes)});"
+ f" ways out proved cheapest in {answered}"
+        )
 
 
 def scale():

@@ -1,12 +1,22 @@
 """paribus task"""
 
 from collections.abc import Callable
+from math import isfinite
 from typing import Any
 
 import click
 
 from ..client import ask
 from ..terminal import show_reply
+
+
+def _hours(text: str) -> float:
+    try:
+        if isfinite(hours := float(text)):
+            return hours
+    except ValueError:
+        pass
+    raise ValueError(f"{text!r} is not a number like 2.5")
 
 
 @click.group()
@@ -16,7 +26,7 @@ def command() -> None:
 
 def _task_options(function: Callable[..., None]) -> Callable[..., None]:
     options = [
-        click.option("--hours", type=float, help="The work in all; fractions are fine."),
+        click.option("--hours", type=_hours, metavar="H", help="The work in all; fractions are fine."),
         click.option("--due", help='A date (its end), a date and time, or words like "friday".'),
         click.option("--earliest", help="The first day or moment at which work may start."),
         click.option(
@@ -67,7 +77,7 @@ def edit(task: str, **fields: Any) -> None:
 
 @command.command()
 @click.argument("task")
-@click.option("--hours", type=float, help="Report only this much work, done today.")
+@click.option("--hours", type=_hours, metavar="H", help="Report only this much work, done today.")
 def done(task: str, hours: float | None) -> None:
     """Close a task and free its blocks, or report some work on it."""
     show_reply(ask("agenda/task/done", which=task, hours=hours))

@@ -20,7 +20,7 @@ class Explanation(Reply):
     end: Instant
     possible: bool | None = Field(description=_POSSIBLE)
     conflict: list[Cause] = Field([], description="Together they forbid it.")
-    minimal: bool = Field(True, description="Whether each of them was proved necessary.")
+    minimal: bool = Field(True, description="False if time ran out, so that smaller sets may do.")
     ways_out: list[list[Cause]] = Field([], description="Sets to move or drop, cheapest first.")
     doubts: list[str] = Field([], description="Why time that looks free may not be.")
 

@@ -39,7 +39,8 @@ class ListTasks(Query[TaskList]):
 
 
 class TaskReport(Reply):
-    task: TaskState
+    task: TaskState | None = Field(None, description="Null if `text` is a question.")
+    readings: list[str] = Field([], description="If the words were ambiguous, what they may mean.")
 
 
 class TaskFields(Command[TaskReport]):
@@ -56,6 +57,7 @@ class AddTask(TaskFields):
 
     topic = "agenda/task/add"
     text: Line = Field("", description="In everyday words: `grant report, 10 hours, by Friday`.")
+    may_ask: bool = Field(False, description="Ask for the length or a reading, and do not fail.")
 
 
 class EditTask(TaskFields):

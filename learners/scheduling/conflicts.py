@@ -7,18 +7,33 @@ hitting set method, which meets explanations only as candidate ways out fail.
 """
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from ..linear import QUICK_SEARCH, Program
 from .obligations import Case, Obligation, Obstacle
-from .tasks.fitting import Undecided
+from .tasks.deciding import Undecided
 from .tasks.model import Budget
+
+_CHOICE_SECONDS = 1  # a backstop: these programs take milliseconds
 
 
 class Conflict(NamedTuple):
     members: list[Obligation]
     minimal: bool  # False if time ran out before every member was proved necessary
+
+
+class WaysOut(NamedTuple):
+    sets: list[list[Obligation]]  # dropping any one of these is proved to be enough
+    cheapest: bool  # False if time ran out, so that a cheaper or smaller set may do
+
+
+def explain_obstacle(
+    case: Case, obstacle: Obstacle, cost: Callable[[Obligation], float], seconds: float = 0.4
+) -> tuple[Conflict, WaysOut]:
+    """A minimal conflict and up to three ways out, in time for a conversation."""
+    budget = Budget(seconds)
+    conflict = minimal_conflict(case, obstacle, budget.at_most(seconds / 2))
+    return conflict, cheapest_ways_out(case, cost, 3, budget)
 
 
 def minimal_conflict(case: Case, obstacle: Obstacle, budget: Budget) -> Conflict:
@@ -31,7 +46,9 @@ def minimal_conflict(case: Case, obstacle: Obstacle, budget: Budget) -> Conflict
         if not budget.left:
             return Conflict(members, False)
         try:
-            if smaller := case.obstacle([each for each in members if each is not suspect], budget):
+            if smaller := case.obstacle(
+                [each for each in members if each is not suspect], budget.at_most(budget.left / 3)
+            ):
                 members = list(smaller.members)
         except Undecided:
             minimal = False
@@ -40,27 +57,42 @@ def minimal_conflict(case: Case, obstacle: Obstacle, budget: Budget) -> Conflict
 
 def cheapest_ways_out(
     case: Case, cost: Callable[[Obligation], float], count: int, budget: Budget
-) -> list[list[Obligation]]:
-    """Sets of obligations to drop, cheapest first; fewer than `count` if time runs out.
-
-    Costs must be positive. No set contains another, so each is minimal.
-    """
+) -> WaysOut:
+    """Up to `count` sets of obligations to drop, cheapest first. Costs must be positive."""
     choice = _Choice(cost)
     for known in case.direct_obstacles(case.obligations):
         choice.must_break(known)
     ways: list[list[Obligation]] = []
-    with suppress(Undecided):
-        while len(ways) < count and (dropped := choice.cheapest(budget)) is not None:
-            held = [each for each in case.obligations if each not in dropped]
-            obstacle = case.obstacle(held, budget)
-            if obstacle is None:
-                ways.append(dropped)
-                choice.spare_one_of(dropped)
-            elif obstacle.relief:
-                choice.must_break(obstacle)
-            else:
-                choice.drop_one_of(minimal_conflict(case, obstacle, budget).members)
-    return ways
+    cheapest = True
+    while len(ways) < count and (dropped := choice.cheapest()) is not None:
+        if not budget.left:
+            return WaysOut(ways or _any_way_out(case, cost), cheapest and bool(ways))
+        held = [each for each in case.obligations if each not in dropped]
+        try:
+            obstacle = case.obstacle(held, budget.at_most(budget.left / 3))
+        except Undecided:
+            choice.rule_out(dropped)
+            cheapest = False
+            continue
+        if obstacle is None:
+            ways.append(dropped)
+            choice.spare_one_of(dropped)
+        elif obstacle.relief:
+            choice.must_break(obstacle)
+        else:
+            shrinking = budget.at_most(budget.left / 2)
+            choice.drop_one_of(minimal_conflict(case, obstacle, shrinking).members)
+    return WaysOut(ways or ([] if cheapest else _any_way_out(case, cost)), cheapest)
+
+
+def _any_way_out(case: Case, cost: Callable[[Obligation], float]) -> list[list[Obligation]]:
+    """Needs no search: the tasks whose blocks are hit, and a part of each direct obstacle."""
+    dropped: list[Obligation] = list(case.tasks_in_the_way())
+    while obstacle := next(
+        case.direct_obstacles([o for o in case.obligations if o not in dropped]), None
+    ):
+        dropped.append(min(obstacle.members, key=cost))
+    return [dropped]
 
 
 class _Choice:
@@ -85,9 +117,14 @@ class _Choice:
         terms = {self._variable(member): 1 for member in members}
         self._program.require(terms, at_most=len(members) - 1)
 
-    def cheapest(self, budget: Budget) -> list[Obligation] | None:
-        solution = self._program.minimise(seconds=budget.left, options=QUICK_SEARCH)
-        if solution.status != "optimal":
+    def rule_out(self, members: Sequence[Obligation]) -> None:
+        """This very set, but not those that contain it."""
+        terms = {index: 1 if each in members else -1 for each, index in self._dropped.items()}
+        self._program.require(terms, at_most=len(members) - 1)
+
+    def cheapest(self) -> list[Obligation] | None:
+        solution = self._program.minimise(seconds=_CHOICE_SECONDS, options=QUICK_SEARCH)
+        if not solution.found:
             return None
         return [each for each, index in self._dropped.items() if solution.values[index] > 0.5]
 

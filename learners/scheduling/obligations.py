@@ -13,8 +13,9 @@ from typing import Literal
 from .intervals import Interval, WeeklyHours, subtract, weekly_spans
 from .rules import Buffer, DailyCap, FirmRule, Never
 from .tasks.capacity import FreeMinutes, tight_windows
-from .tasks.fitting import unfit
-from .tasks.model import Budget, Span, Task, covering, placeable, without
+from .tasks.deciding import Unfit, decide
+from .tasks.model import Block, Budget, Span, Task, covering, placeable, unplaced, without
+from .tasks.moves import still_standing
 from .travel import USUAL_PLACE, Travel
 
 
@@ -93,9 +94,14 @@ class Case:
     """A request, to be tried against any subset of some obligations."""
 
     def __init__(
-        self, request: Request, obligations: Iterable[Obligation], setting: Setting
+        self,
+        request: Request,
+        obligations: Iterable[Obligation],
+        setting: Setting,
+        plan: Sequence[Block] = (),
     ) -> None:
-        self.request, self.setting = request, setting
+        """`plan`, the blocks as they stand, only makes the answers quicker."""
+        self.request, self.setting, self._plan = request, setting, plan
         self.obligations = list(dict.fromkeys(obligations))
         self._taken = {each: setting.taken_by(each) for each in self.obligations}
         requested = (setting.away(span, request.place) for span in request.spans)
@@ -135,6 +141,15 @@ class Case:
             ):
                 yield _each_suffices("hours", span, WorkingHours())
 
+    def tasks_in_the_way(self) -> list[Task]:
+        """Without these, what is left of the plan places the other tasks around the request."""
+        tasks = [each for each in self.obligations if isinstance(each, Task)]
+        free = without(self._working, (span for taken in self._taken.values() for span in taken))
+        short = {
+            task.key for task in unplaced(tasks, still_standing(placeable(tasks), free, self._plan))
+        }
+        return [task for task in tasks if task.key in short]
+
     def _over_cap(
         self, cap: DailyCap, span: Interval, appointments: Collection[Appointment]
     ) -> Iterator[Obstacle]:
@@ -164,9 +179,13 @@ class Case:
             relief: dict[Obligation, int] = {task: task.minutes for task in inside}
             relief |= self._time_taken(held, start, end)
             return Obstacle("deadline", tuple(relief), None, -slack, relief, inside)
-        if (found := unfit(placeable(tasks), free, budget)) is None:
+        outcome = decide(placeable(tasks), free, budget, self._plan)
+        if not isinstance(outcome, Unfit):
             return None
-        keys, short = found
+        keys, short = (
+            {task.key for task in outcome.group},
+            {t.key: t.minutes for t in outcome.short},
+        )
         tasks = [task for task in tasks if task.key in keys]
         start, end = min(task.earliest for task in tasks), max(task.due for task in tasks)
         members = (*tasks, *self._time_taken(held, start, end))

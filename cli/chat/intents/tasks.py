@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from ....config.refusal import Refusal
 from ...client import ask
 from ..conversation import Conversation, intent
 
+_LENGTH = r"(?:[\w.]+ ){0,3}[\d.]*(?:h|m|hrs?|hours?|min(?:ute)?s?)(?: and a half| ?\d+)?"
 _PRIORITY = r",? \b(?P<level>high|low|normal) priority\b"
 _SHORTEST = (
     r",? \bin (?:blocks|chunks) of (?:at least )?(?P<count>\d{1,4}(?:\.\d+)?) ?(?P<unit>[hm])[a-z]*"
@@ -53,20 +53,20 @@ def add(conversation: Conversation, match: re.Match[str]) -> None:
         text, fields["shortest_minutes"] = text.replace(found[0], ""), minutes
     if found := re.search(_EARLIEST, text, re.I):
         text, fields["earliest"] = text.replace(found[0], ""), found["when"]
-    try:
-        conversation.relay("agenda/task/add", text=text, **fields)
-    except Refusal as refusal:
-        if not str(refusal).startswith("How long"):
-            raise
-        conversation.say(str(refusal))
+    _add(conversation, text, fields)
 
-        def with_length(line: str) -> bool:
-            if answered := bool(
-                re.fullmatch(r"[\w. ]{0,20}(?:\dh|\dm|hours?|min(?:ute)?s?)", line)
-            ):
-                conversation.relay("agenda/task/add", text=f"{text}, {line}", **fields)
-            return answered
 
+def _add(conversation: Conversation, text: str, fields: dict[str, Any]) -> None:
+    def with_length(line: str) -> bool:
+        if answered := bool(re.fullmatch(_LENGTH, line, re.I)):
+            _add(conversation, f"{text}, {line}", fields)
+        return answered
+
+    reply = conversation.relay("agenda/task/add", text=text, may_ask=True, **fields)
+    if readings := reply["readings"]:
+        conversation.say("\n".join(f"{n}. {reading}" for n, reading in enumerate(readings, 1)))
+        conversation.choose(readings, lambda reading: _add(conversation, reading, fields))
+    elif not reply["task"]:
         conversation.expect(with_length)
 
 

@@ -7,15 +7,11 @@ from typing import NamedTuple
 
 from .capacity import earliest_deadline_first, loss_bound, rationed
 from .layout import lay_out
-from .model import Block, Budget, Span, Task, loss, unplaced
+from .model import Block, Budget, Span, Task, loss
 from .program import Sharing, stretches_for
 
 # Past this many (task, stretch) pairs, HiGHS would spend its time limit and find nothing.
 LARGEST_PROGRAM = 20_000
-
-
-class Undecided(Exception):
-    """The solver's time ran out, so the answer is not known."""
 
 
 class Fit(NamedTuple):
@@ -84,28 +80,3 @@ def least_loss(
         if loss(tasks, blocks) <= bound or all_or_nothing or not search:
             break
     return Fit(blocks, loss(tasks, blocks), bound)
-
-
-def unfit(
-    tasks: Sequence[Task], free: Sequence[Span], budget: Budget
-) -> tuple[set[str], dict[str, int]] | None:
-    """Tasks that cannot all fit, and what a best effort leaves of them; None if all fit.
-
-    Small groups around the work that the greedy pass leaves are tried first, since they
-    are the usual cause and the quickest to refute. May raise `Undecided`.
-    """
-    short = unplaced(tasks, earliest_deadline_first(tasks, free))
-    if not short:
-        return None
-    groups = [[task for task in tasks if task.key == each.key] for each in short[:3]]
-    for each in short[:3]:
-        inside = [t for t in tasks if each.earliest <= t.earliest and t.due <= each.due]
-        groups += [inside] if 1 < len(inside) < len(tasks) and inside not in groups else []
-    for group in [*groups, tasks]:
-        fit = least_loss(group, free, budget.at_most(budget.left / 2), all_or_nothing=True)
-        if fit.fits is False:
-            missing = {task.key: task.minutes for task in unplaced(group, fit.blocks)}
-            return {task.key for task in group}, missing
-    if fit.fits is None:
-        raise Undecided
-    return None

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from math import ceil, floor
-from time import monotonic
+from time import thread_time
 from typing import NamedTuple
 
 from ..intervals import Interval
@@ -34,14 +34,14 @@ class Block(NamedTuple):
 
 
 class Budget:
-    """Solver time shared by the steps of one answer."""
+    """Processor time shared by the steps of one answer, so that a busy machine changes little."""
 
     def __init__(self, seconds: float) -> None:
-        self._end = monotonic() + seconds
+        self._end = thread_time() + seconds
 
     @property
     def left(self) -> float:
-        return max(0.0, self._end - monotonic())
+        return max(0.0, self._end - thread_time())
 
     def at_most(self, seconds: float) -> "Budget":
         return Budget(min(seconds, self.left))

@@ -1,16 +1,38 @@
 """The fewest standing blocks to give up so that the rest of the work finds a place."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations, islice
 
 from .capacity import earliest_deadline_first
 from .fitting import Fit, least_loss, pairs
-from .model import Block, Budget, Span, Task, loss, overlap, unplaced, without
+from .model import Block, Budget, Span, Task, lies_in, loss, overlap, unplaced, without
 from .program import Sharing, stretches_for
 
 _BEAM, _BRANCHES, _DEPTH = 6, 60, 8
 _PAIRS_SEARCHED = 400  # past this, the exact program does not finish within a second or two
+
+
+def still_standing(
+    tasks: Iterable[Task], free: Sequence[Span], blocks: Iterable[Block]
+) -> list[Block]:
+    """The blocks that nothing has hit. A task that has shrunk gives up its last minutes."""
+    by_key = {task.key: task for task in tasks}
+    left = {key: task.minutes for key, task in by_key.items()}
+    standing: list[Block] = []
+    for start, end, key in sorted(blocks):
+        if (task := by_key.get(key)) is None or (standing and start < standing[-1].end):
+            continue
+        block = Block(start, min(end, start + left[key]), key)
+        under_way = start == task.earliest and block.end == end  # its first part is in the past
+        if (
+            (block.end - start >= task.shortest or under_way)
+            and task.earliest <= start < block.end <= task.due
+            and lies_in(block.span, free)
+        ):
+            standing.append(block)
+            left[key] -= block.end - start
+    return standing
 
 
 def around(
@@ -37,7 +59,7 @@ def fewest_moves(
     def spared(blocks: Sequence[Block]) -> tuple[int, int]:
         return len(blocks), sum(block.start < settled_until for block in blocks)
 
-    best = _chain(
+    best = chain_of_moves(
         tasks, free, standing, afresh.loss, settled_until, budget.at_most(budget.left / 3)
     )
     if best and spared(best[0]) == (len(standing) - 1, spared(standing)[1]):
@@ -57,7 +79,7 @@ def fewest_moves(
     return *(best or _take_back(tasks, free, standing, afresh, budget)), False
 
 
-def _chain(
+def chain_of_moves(
     tasks: Sequence[Task],
     free: Sequence[Span],
     standing: Sequence[Block],

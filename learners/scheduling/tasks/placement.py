@@ -18,13 +18,12 @@ from .model import (
     Span,
     Task,
     as_placed,
-    lies_in,
     loss,
     placeable,
     unplaced,
     without,
 )
-from .moves import around, fewest_moves
+from .moves import around, fewest_moves, still_standing
 from .program import Price, Sharing, stretches_for, window_in
 
 _PAIRS_AT_ONCE = 4_000
@@ -88,28 +87,6 @@ def place(
     blocks = sorted(kept + new)
     missing = {task.key: task.minutes for task in unplaced(work, blocks)}
     return Placement(blocks, missing, least, fewest, cheapest)
-
-
-def still_standing(
-    tasks: Iterable[Task], free: Sequence[Span], blocks: Iterable[Block]
-) -> list[Block]:
-    """The blocks that nothing has hit. A task that has shrunk gives up its last minutes."""
-    by_key = {task.key: task for task in tasks}
-    left = {key: task.minutes for key, task in by_key.items()}
-    standing: list[Block] = []
-    for start, end, key in sorted(blocks):
-        if (task := by_key.get(key)) is None or (standing and start < standing[-1].end):
-            continue
-        block = Block(start, min(end, start + left[key]), key)
-        under_way = start == task.earliest and block.end == end  # its first part is in the past
-        if (
-            (block.end - start >= task.shortest or under_way)
-            and task.earliest <= start < block.end <= task.due
-            and lies_in(block.span, free)
-        ):
-            standing.append(block)
-            left[key] -= block.end - start
-    return standing
 
 
 def _cheapest(

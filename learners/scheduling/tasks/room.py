@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from .capacity import FreeMinutes, Window, earliest_deadline_first, tight_windows, usable
-from .fitting import least_loss
-from .model import Block, Budget, Span, Task, as_placed, loss, overlap, placeable, unplaced, without
+from .deciding import Undecided, Unfit, decide
+from .model import Block, Budget, Span, Task, as_placed, loss, overlap, placeable, without
 
 
 class Squeeze(NamedTuple):
@@ -29,6 +29,7 @@ class Room:
     ) -> None:
         self._tasks = {task.key: task for task in placeable(as_placed(tasks, blocks))}
         self._free = usable(list(self._tasks.values()), free)
+        self._blocks = blocks
         self._plans = [_Plan(self._tasks, self._free, blocks)]
 
     def squeezes(self, slots: Sequence[Span], budget: Budget) -> list[Squeeze | None]:
@@ -54,14 +55,16 @@ class Room:
 
     def _replan(self, slot: Span, budget: Budget) -> Squeeze | None:
         tasks, free = list(self._tasks.values()), without(self._free, [slot])
-        fit = least_loss(tasks, free, budget.at_most(budget.left / 2), all_or_nothing=True)
-        if fit.fits:
-            self._plans.insert(0, _Plan(self._tasks, self._free, fit.blocks))
-            del self._plans[4:-1]
-        if fit.fits is not False:
+        try:
+            outcome = decide(tasks, free, budget.at_most(budget.left / 2), self._blocks)
+        except Undecided:
             return None
-        short = unplaced(tasks, fit.blocks)
-        return Squeeze(tuple(task.key for task in short), sum(task.minutes for task in short))
+        if isinstance(outcome, Unfit):
+            short = outcome.short
+            return Squeeze(tuple(task.key for task in short), sum(task.minutes for task in short))
+        self._plans.insert(0, _Plan(self._tasks, self._free, outcome))
+        del self._plans[4:-1]
+        return None
 
 
 class _Plan:

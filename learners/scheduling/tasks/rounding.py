@@ -15,7 +15,7 @@ Step = tuple[int, bool]  # a share, and whether it is promised a block or closed
 def relax(program: Program, budget: Budget) -> Solution:
     if not budget.left:
         return Solution("unknown")
-    solution = program.minimise(seconds=budget.left, options={"presolve": "off"})
+    solution = program.minimise(options={"presolve": "off"})
     return solution if solution.status == "optimal" else Solution("unknown")
 
 

@@ -15,7 +15,7 @@ from ....learners.scheduling.obligations import (
     Request,
     WorkingHours,
 )
-from ....learners.scheduling.tasks.fitting import Undecided
+from ....learners.scheduling.tasks.deciding import Undecided
 from ....learners.scheduling.tasks.model import Budget, Task, as_placed, interval_of, overlap
 from ..availability import has_outsiders
 from ..state import Agenda
@@ -63,7 +63,7 @@ def case_of(
     request = Request(tuple(spans), place, has_outsiders(agenda, people))
     hours = [] if any_hours else [WorkingHours()]
     tasks = as_placed(scene.dated, scene.blocks)
-    return Case(request, [*scene.fixed, *hours, *tasks], scene.setting)
+    return Case(request, [*scene.fixed, *hours, *tasks], scene.setting, scene.blocks)
 
 
 def verdict_on(

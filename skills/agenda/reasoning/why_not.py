@@ -7,10 +7,10 @@ from ....config.refusal import Refusal
 from ....daemon.messages.reasoning import Cause, Explanation, WhyNot
 from ....daemon.outputs import Outputs
 from ....daemon.service import handles
-from ....learners.scheduling.conflicts import cheapest_ways_out, minimal_conflict
+from ....learners.scheduling.conflicts import explain_obstacle
 from ....learners.scheduling.intervals import Interval, intersect, lasting, weekly_spans
 from ....learners.scheduling.obligations import Appointment, Case, Obligation, Obstacle
-from ....learners.scheduling.tasks.model import Budget, Task
+from ....learners.scheduling.tasks.model import Task
 from ....learners.scheduling.wording import listed
 from ..availability import open_slots
 from ..reading import read_request, refuse_longer
@@ -18,7 +18,7 @@ from ..state import Agenda
 from ..tasks.sentences import some_of
 from .verdicts import case_of, cause_of, verdict_on
 
-_WAYS_OUT, _NAMED = 3, 6
+_NAMED = 6
 _WIDEST_DAYS = 31
 _VERBS = {"event": "move", "task": "postpone or shorten", "rule": "waive", "hours": "go beyond"}
 
@@ -71,7 +71,7 @@ def why_not(agenda: Agenda, query: WhyNot, now: datetime) -> Outputs:
         start=slot.start, end=slot.end, possible=verdict.possible, text=verdict.reason
     )
     if verdict.obstacle:
-        answer = _explained(agenda, answer, case, verdict.obstacle, budget)
+        answer = _explained(agenda, answer, case, verdict.obstacle)
     elif verdict.possible:
         parts = [f"Nothing forbids {agenda.words.span(slot)}.", verdict.reason]
         parts.append(_standing(agenda, question, query.offered, now))
@@ -80,24 +80,18 @@ def why_not(agenda: Agenda, query: WhyNot, now: datetime) -> Outputs:
     yield answer.model_copy(update={"doubts": doubts, "text": "\n".join([answer.text, *doubts])})
 
 
-def _explained(
-    agenda: Agenda, answer: Explanation, case: Case, obstacle: Obstacle, budget: Budget
-) -> Explanation:
-    members, minimal = minimal_conflict(case, obstacle, budget.at_most(budget.left / 2))
+def _explained(agenda: Agenda, answer: Explanation, case: Case, obstacle: Obstacle) -> Explanation:
+    (members, minimal), (sets, cheapest) = explain_obstacle(case, obstacle, _cost)
     conflict = [cause_of(agenda, member) for member in members]
-    ways = [
-        [cause_of(agenda, each) for each in way]
-        for way in cheapest_ways_out(case, _cost, _WAYS_OUT, budget)
-    ]
+    ways = [[cause_of(agenda, each) for each in way] for way in sets]
     lines = [answer.text]
     if len(conflict) > 1 and obstacle.kind in ("deadline", "cap"):
         names = some_of([cause.name for cause in conflict], _NAMED)
         lines.append(f"Together these forbid it{'' if minimal else ', and fewer may'}: {names}.")
-    if ways:
+    if obstacle.kind != "hours" or len(ways[0]) > 1:
         lines.append(f"To make room: {'; or '.join(map(_advice, ways))}.")
-    else:
-        lines.append("My time ran out before I found what to move.")
-    found = {"conflict": conflict, "minimal": minimal, "ways_out": ways}
+    lines += [] if cheapest else ["My time ran out, so less may do."]
+    found = {"conflict": conflict, "minimal": minimal and cheapest, "ways_out": ways}
     return answer.model_copy(update={**found, "text": "\n".join(lines)})
 
 

@@ -41,16 +41,27 @@ class RestoreTask(Message):
 def add(agenda: Agenda, command: AddTask, now: datetime) -> Outputs:
     record = TaskRecord(title="")
     if command.text:
-        from ....learners.scheduling.phrases import read_task
+        from ....learners.scheduling.phrases import Ambiguous, read_task
 
-        with refusing_unreadable():
-            title, minutes, due = read_task(command.text, now, agenda.zone, agenda.settings.hours)
+        try:
+            with refusing_unreadable():
+                title, minutes, due = read_task(
+                    command.text, now, agenda.zone, agenda.settings.hours
+                )
+        except Refusal as refusal:
+            if not (command.may_ask and isinstance(doubt := refusal.__cause__, Ambiguous)):
+                raise
+            yield TaskReport(text=doubt.question, readings=list(doubt.options))
+            return
         record = TaskRecord(title=title or "", minutes=minutes or 0, due=due)
     record = _with_fields(agenda, record, command, now)
     if not record.title:
         raise Refusal("A task needs a title.")
     if not record.minutes:
-        raise Refusal(f'How long will "{record.title}" take? Give its hours too.')
+        if not command.may_ask:
+            raise Refusal(f'Say how many hours "{record.title}" takes.')
+        yield TaskReport(text=f'How long will "{record.title}" take?')
+        return
     if len(agenda.tasks.records) >= MAX_TASKS:
         raise Refusal(f"There are {MAX_TASKS:,} open tasks, which is the limit. Close some first.")
     _check(agenda, record, True, now)

@@ -25,7 +25,8 @@ from ....learners.scheduling.tasks.model import (
     unplaced,
     without,
 )
-from ....learners.scheduling.tasks.placement import Placement, place, still_standing
+from ....learners.scheduling.tasks.moves import still_standing
+from ....learners.scheduling.tasks.placement import Placement, place
 from ..availability import busy_events
 from ..state import Agenda
 from .board import Scene

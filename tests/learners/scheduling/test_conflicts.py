@@ -15,7 +15,7 @@ from paribus.learners.scheduling.obligations import (
     WorkingHours,
 )
 from paribus.learners.scheduling.rules import Buffer, DailyCap, Never
-from paribus.learners.scheduling.tasks.fitting import Undecided
+from paribus.learners.scheduling.tasks.deciding import Undecided
 from paribus.learners.scheduling.tasks.model import Budget, Task, covering, interval_of, loss
 from paribus.learners.scheduling.travel import Travel
 
@@ -85,7 +85,7 @@ def test_verdict_conflict_and_ways_out_agree_with_brute_force(seed):
             if not any(way <= dropped for way in ways) and possible(request, held):
                 ways.append(dropped)
     ways.sort(key=lambda way: sum(map(cost.get, way)))
-    assert list(map(set, cheapest_ways_out(case, cost.get, 3, budget))) == ways[:3]
+    assert list(map(set, cheapest_ways_out(case, cost.get, 3, budget).sets)) == ways[:3]
 
 
 def test_a_series_can_forbid_what_no_single_date_does():
