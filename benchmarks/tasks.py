@@ -1,17 +1,23 @@
 """Task placement and explanation, beside earliest-deadline-first.
 
-    python benchmarks/tasks.py [speed] [tight] [explain] [scale]
+    python benchmarks/tasks.py [speed] [tight] [explain] [scale] [agenda]
 
 Times are CPU seconds, after HiGHS is loaded.
 """
 
 import random
 import sys
-from datetime import UTC
+from datetime import UTC, datetime, timedelta
+from functools import partial
 from statistics import mean, median
 from time import process_time
 
+from paribus.config.settings import Settings
+from paribus.daemon.connectors.calendars.series import single_event
+from paribus.daemon.messages.reasoning import WhatIf, WhyNot
+from paribus.daemon.messages.tasks import AddTask, ListTasks
 from paribus.learners.scheduling.conflicts import explain_obstacle
+from paribus.learners.scheduling.intervals import Interval
 from paribus.learners.scheduling.obligations import Appointment, Case, Request, Setting
 from paribus.learners.scheduling.tasks.capacity import earliest_deadline_first
 from paribus.learners.scheduling.tasks.deciding import Undecided
@@ -20,6 +26,7 @@ from paribus.learners.scheduling.tasks.model import (
     Budget,
     Task,
     as_placed,
+    instant_of,
     interval_of,
     placeable,
     unplaced,
@@ -27,6 +34,9 @@ from paribus.learners.scheduling.tasks.model import (
 )
 from paribus.learners.scheduling.tasks.placement import place
 from paribus.learners.scheduling.tasks.room import Room
+from paribus.simulator.world import World
+from paribus.skills.agenda.availability import open_slots
+from paribus.skills.agenda.service import SERVICE as AGENDA
 
 MONDAY = 4 * DAY  # the epoch was a Thursday
 HOURS = dict.fromkeys(range(5), ((540, 1080),))
@@ -170,7 +180,7 @@ def explain():
         print(f"{len(times)} deadline conflicts among {count} tasks: {spread(times)}")
         print(
             f"  {minimal} proved minimal (median size {median(sizes)});"
- f" ways out proved cheapest in {answered}"
+            f" ways out proved cheapest in {answered}"
         )
 
 
@@ -190,8 +200,38 @@ def scale():
         )
 
 
+def agenda():
+    """Requests through the services, with three meetings a day and eight tasks due a week."""
+    for count in (5, 50, 500):
+        rng, weeks = random.Random(0), max(2, count // 8)
+        with World(datetime(2027, 3, 1, 8, tzinfo=UTC)) as world:
+            computer = world.add(Settings(me="me@example.org", timezone="UTC"), [AGENDA])
+            state, now = computer.state("agenda"), world.now
+            shift = now.replace(hour=0) - instant_of(MONDAY)
+            for meeting in calendar(rng, weeks)[1]:
+                start, end = (instant + shift for instant in meeting.span)
+                state.calendar.put("work", single_event(meeting.title, start, end, "Meeting"))
+            adding = [
+                timed(
+                    computer.ask, AddTask(title=f"task {n}", hours=rng.randint(2, 8) / 2, due=due)
+                )[1]
+                for n in range(count)
+                for due in [str((now + timedelta(days=rng.randint(3, 7 * weeks))).date())]
+            ]
+            slots = open_slots(state, [Interval(now, now + timedelta(weeks=5))], 30, now)[:200]
+            steps = {
+                "judging 200 slots": partial(state.tasks.endangered, slots, now),
+                "list": partial(computer.ask, ListTasks()),
+                "why-not": partial(computer.ask, WhyNot(start=slots[0].start)),
+                "what-if": partial(computer.ask, WhatIf(text="task 1 takes 2 hours more")),
+            }
+            times = {name: median(timed(step)[1] for _ in range(5)) for name, step in steps.items()}
+        figures = ", ".join(f"{name} {1000 * seconds:.1f}" for name, seconds in times.items())
+        print(f"{count} tasks, in ms: add {1000 * median(adding[-5:]):.0f}, {figures}")
+
+
 if __name__ == "__main__":
     place([Task("load the solver", 1, 0, 1)], [(0, 1)])
-    for part in speed, tight, explain, scale:
+    for part in speed, tight, explain, scale, agenda:
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -26,7 +26,9 @@ def command() -> None:
 
 def _task_options(function: Callable[..., None]) -> Callable[..., None]:
     options = [
-        click.option("--hours", type=_hours, metavar="H", help="The work in all; fractions are fine."),
+        click.option(
+            "--hours", type=_hours, metavar="H", help="The work in all; fractions are fine."
+        ),
         click.option("--due", help='A date (its end), a date and time, or words like "friday".'),
         click.option("--earliest", help="The first day or moment at which work may start."),
         click.option(

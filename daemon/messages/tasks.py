@@ -39,7 +39,7 @@ class ListTasks(Query[TaskList]):
 
 
 class TaskReport(Reply):
-    task: TaskState | None = Field(None, description="Null if `text` is a question.")
+    task: TaskState | None = Field(None, description="Null if it is closed, or `text` asks back.")
     readings: list[str] = Field([], description="If the words were ambiguous, what they may mean.")
 
 
@@ -68,7 +68,7 @@ class EditTask(TaskFields):
     left: Line = Field("", description="In place of `hours`, the work left: `90 min`.")
 
 
-class FinishTask(Command[Reply]):
+class FinishTask(Command[TaskReport]):
     """Close a task or, with an amount, report work done today."""
 
     topic = "agenda/task/done"
@@ -85,7 +85,7 @@ class MissBlock(Command[TaskReport]):
     since: Line = Field("", description="Every block from this day on: `monday`, `2027-03-01`.")
 
 
-class RemoveTask(Command[Reply]):
+class RemoveTask(Command[TaskReport]):
     """Remove a task and all its blocks."""
 
     topic = "agenda/task/remove"

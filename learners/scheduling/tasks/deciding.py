@@ -50,7 +50,7 @@ def decide(
             return Unfit(group, unplaced(group, fit.blocks))
 
     if kept and (mended := chain_of_moves(tasks, free, kept, 0, 0, budget.at_most(_CHAIN_SECONDS))):
-        return mended[0] + mended[1].blocks
+        return mended.kept + mended.fit.blocks
     fit = least_loss(tasks, free, budget, all_or_nothing=True)
     if fit.fits is None:
         raise Undecided

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 from math import inf
 
-from .model import Block, Span
+from .model import DAY, Block, Span
 from .program import Price, Share, price_runs, window_in
 
 
@@ -22,9 +22,12 @@ def _arrange(stretch: Span, shares: list[Share], price: Price | None) -> list[Bl
     """Urgent work first, with the idle minutes where they are dearest (dynamic programming)."""
     shares.sort(key=lambda share: (window_in(share.task, stretch), share.task.due, share.task.key))
     first, last = stretch
-    runs = price_runs(stretch, price or (lambda minute: 0))
+    work = sum(share.minutes for share in shares)
+    # Only round-the-clock working hours make a stretch longer than this.
+    last = min(last, max(first, *(share.task.earliest for share in shares)) + work + 7 * DAY)
+    runs = price_runs((first, last), price or (lambda minute: 0))
     paid = [0.0, *accumulate(each for minutes, each in runs for _ in range(minutes))]
-    idle = last - first - sum(share.minutes for share in shares)
+    idle = last - first - work
 
     # best[i]: the cheapest way to lay the shares so far with at most i idle minutes among them.
     best: list[tuple[float, tuple[int, ...]]] = [(0.0, ())] * (idle + 1)

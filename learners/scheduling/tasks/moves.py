@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 from itertools import combinations, islice
+from typing import NamedTuple
 
 from .capacity import earliest_deadline_first
 from .fitting import Fit, least_loss, pairs
@@ -11,6 +12,11 @@ from .program import Sharing, stretches_for
 
 _BEAM, _BRANCHES, _DEPTH = 6, 60, 8
 _PAIRS_SEARCHED = 400  # past this, the exact program does not finish within a second or two
+
+
+class Mended(NamedTuple):
+    kept: list[Block]
+    fit: Fit  # of the rest
 
 
 def still_standing(
@@ -46,37 +52,36 @@ def fewest_moves(
     tasks: Sequence[Task],
     free: Sequence[Span],
     standing: Sequence[Block],
-    afresh: Fit,
+    target: Fit,
+    known: Mended | None,
     settled_until: int,
     budget: Budget,
-) -> tuple[list[Block], Fit, bool]:
-    """The blocks to keep, a fit of the rest, and whether no more could be kept.
+) -> tuple[Mended, bool]:
+    """A way to lose no more than `target` does, and whether no more blocks could be kept.
 
-    The caller knows that keeping them all loses more than `afresh`, which keeps none. Among
-    equally few moves, blocks that start before `settled_until` are spared.
+    The caller has found that keeping them all is no such way. Among equally few moves, blocks
+    that start before `settled_until` are spared.
     """
 
     def spared(blocks: Sequence[Block]) -> tuple[int, int]:
         return len(blocks), sum(block.start < settled_until for block in blocks)
 
-    best = chain_of_moves(
-        tasks, free, standing, afresh.loss, settled_until, budget.at_most(budget.left / 3)
-    )
-    if best and spared(best[0]) == (len(standing) - 1, spared(standing)[1]):
-        return *best, True
-
-    search = budget.at_most(budget.left / (4 if best else 2))
+    if known and spared(known.kept) == (len(standing) - 1, spared(standing)[1]):
+        return known, True
+    search = budget.at_most(budget.left / (4 if known else 2))
     for exact in (False, True):
-        answer = _keep_most(tasks, free, standing, afresh.loss, settled_until, exact, search)
+        answer = _keep_most(tasks, free, standing, target.loss, settled_until, exact, search)
         if answer is None:
             break
         kept, optimal = answer
-        if best and spared(best[0]) >= spared(kept):
-            return *best, optimal
+        if known and spared(known.kept) >= spared(kept):
+            return known, optimal
         fit = least_loss(*around(tasks, free, kept), budget.at_most(budget.left / 4))
-        if fit.loss <= afresh.loss:
-            return kept, fit, optimal
-    return *(best or _take_back(tasks, free, standing, afresh, budget)), False
+        if fit.loss <= target.loss:
+            return Mended(kept, fit), optimal
+    if not known and target.loss:
+        known = chain_of_moves(tasks, free, standing, target.loss, settled_until, search)
+    return known or _take_back(tasks, free, standing, target, budget), False
 
 
 def chain_of_moves(
@@ -86,7 +91,7 @@ def chain_of_moves(
     allowed_loss: int,
     settled_until: int,
     budget: Budget,
-) -> tuple[list[Block], Fit] | None:
+) -> Mended | None:
     """Beam search: release a block in the way of unplaced work, then one in the way of that."""
     due = {task.key: task.due for task in tasks}
     order = sorted(standing, key=lambda block: (block.start < settled_until, -due[block.task]))
@@ -105,7 +110,7 @@ def chain_of_moves(
                 rest, room = around(tasks, free, kept)
                 blocks = earliest_deadline_first(rest, room)
                 if (lost := loss(rest, blocks)) <= allowed_loss:
-                    return kept, Fit(blocks, lost, 0)
+                    return Mended(kept, Fit(blocks, lost, 0))
                 reached[more] = unplaced(rest, blocks)
         beam = sorted(reached.items(), key=lambda state: _difficulty(state[1]))[:_BEAM]
     return None
@@ -118,18 +123,21 @@ def _difficulty(short: Sequence[Task]) -> float:
 
 def _take_back(
     tasks: Sequence[Task], free: Sequence[Span], standing: Sequence[Block], fit: Fit, budget: Budget
-) -> tuple[list[Block], Fit]:
+) -> Mended:
     """Starting from none, keep whichever runs of blocks do no harm, the earliest first."""
     kept: list[Block] = []
     runs = deque([sorted(standing)])
     while runs and budget.left:
         run = runs.popleft()
-        trial = least_loss(*around(tasks, free, kept + run), budget.at_most(0.1), search=False)
+        rest, room = around(tasks, free, kept + run)
+        trial = least_loss(
+            rest, room, budget.at_most(0.03), search=False, all_or_nothing=not fit.loss
+        )
         if trial.loss <= fit.loss:
             kept, fit = kept + run, trial
         elif len(run) > 1:
             runs += run[: len(run) // 2], run[len(run) // 2 :]
-    return kept, fit
+    return Mended(kept, fit)
 
 
 def _keep_most(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from .capacity import loss_bound
-from .fitting import least_loss, pairs
+from .fitting import Fit, least_loss, pairs
 from .layout import lay_out
 from .model import (
     DAY,
@@ -23,7 +23,7 @@ from .model import (
     unplaced,
     without,
 )
-from .moves import around, fewest_moves, still_standing
+from .moves import around, chain_of_moves, fewest_moves, still_standing
 from .program import Price, Sharing, stretches_for, window_in
 
 _PAIRS_AT_ONCE = 4_000
@@ -72,14 +72,16 @@ def place(
     kept = still_standing(work, free, previous)
     fit = least_loss(*around(work, free, kept), budget.at_most(seconds / 2 if kept else seconds))
     least = fewest = fit.proved
-    if kept and fit.loss:
-        least = fit.loss <= loss_bound(work, free)
-        if not least:
-            afresh = least_loss(work, free, budget.at_most(budget.left / 2))
-            least = afresh.proved
-            if afresh.loss < fit.loss:
-                kept, fit, exact = fewest_moves(work, free, kept, afresh, settled_until, budget)
-                fewest &= exact
+    if kept and fit.loss and not (least := fit.loss <= (bound := loss_bound(work, free))):
+        chain = chain_of_moves(work, free, kept, bound, settled_until, budget.at_most(seconds / 10))
+        if chain:
+            best = Fit(chain.kept + chain.fit.blocks, chain.fit.loss, bound)
+        else:
+            best = least_loss(work, free, budget.at_most(budget.left / 2))
+        least = best.proved
+        if best.loss < fit.loss:
+            (kept, fit), exact = fewest_moves(work, free, kept, best, chain, settled_until, budget)
+            fewest &= exact
 
     rest, room = around(work, free, kept)
     rest = as_placed(rest, fit.blocks)

@@ -148,7 +148,7 @@ def _close(agenda: Agenda, key: str, text: str, keep_past: bool, now: datetime) 
     _allow_undo(agenda, key, now)
     yield from close(agenda, key, now, keep_past)
     warnings = yield from replan(agenda, {}, now)
-    yield Reply(text="\n".join([text, *warnings]))
+    yield TaskReport(text="\n".join([text, *warnings]))
 
 
 def _allow_undo(agenda: Agenda, key: str, now: datetime) -> None:

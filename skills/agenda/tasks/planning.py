@@ -32,7 +32,7 @@ from ..state import Agenda
 from .board import Scene
 from .prices import task_prices
 from .records import BlockRecord, TaskRecord, this_minute
-from .sentences import deadline, shortage_sentence
+from .sentences import deadline, shortage_sentence, some_of
 
 _LATE_NEWS_DAYS = 14  # how far back a meeting that turns up late undoes a block
 
@@ -70,8 +70,16 @@ def ask_at_deadline(agenda: Agenda, message: DeadlineReached, now: datetime) -> 
 
 
 def replan_and_warn(agenda: Agenda, now: datetime, only_if_needed: bool = False) -> Outputs:
-    for warning in (yield from replan(agenda, {}, now, only_if_needed)):
-        yield Noticed(text=warning)
+    before = agenda.tasks.records.items()
+    warnings = yield from replan(agenda, {}, now, only_if_needed)
+    minute, titles = this_minute(now), []
+    for key, record in before:
+        after = agenda.tasks.records.get(key)
+        if after and after is not record and set(record.coming(minute)) - set(after.coming(minute)):
+            titles.append(f'"{record.title}"')
+    if titles and not warnings:
+        yield Noticed(text=f"Moved work on {some_of(titles)} to make room.", keep=False)
+    yield from (Noticed(text=warning) for warning in warnings)
 
 
 def replan(
@@ -156,8 +164,9 @@ def save(agenda: Agenda, key: str, record: TaskRecord, now: datetime) -> Outputs
         return
     agenda.tasks.records.put(key, record)
     yield from _erase(before.blocks, unless={block.uid for block in record.blocks})
+    written = set(before.blocks) if record.title == before.title else set()
     for block in record.blocks:
-        if block not in before.blocks or record.title != before.title:
+        if block not in written:
             yield WriteEvent(
                 uid=block.uid, start=block.start, end=block.end, title=record.title, origin="task"
             )
