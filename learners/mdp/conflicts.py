@@ -18,22 +18,26 @@ class Conflict(NamedTuple):
 
 def conflicts(effect: Effect, precondition: Formula = TRUE) -> list[Conflict]:
     """One conflict for each variable that has any. For a joint action, pass both effects."""
-    both = sorted(
-        name for name, value in effect.literals if value and (name, False) in effect.literals
-    )
+    literals = effect.literals
+    both = sorted([name for name, value in literals if value and (name, False) in literals])
+    if not both:
+        return []
     examples = ((name, next(_examples(effect, name, precondition), None)) for name in both)
     return [Conflict(name, example) for name, example in examples if example is not None]
 
 
 def clash(effect: Effect, others: Sequence[Effect]) -> Conflict | None:
     """A conflict between this effect and those that happen with it, if there is one."""
-    for literal in sorted(effect.literals):
-        opposite = Literal(literal.variable, not literal.value)
-        for other in others:
-            if opposite in other.literals:
-                example = witness(all_of((_occurs(effect, literal), _occurs(other, opposite))))
-                if example is not None:
-                    return Conflict(literal.variable, example)
+    opposites = {Literal(name, not value) for name, value in effect.literals}
+    for other in others:
+        if not opposites.isdisjoint(other.literals):
+            for name, value in sorted(opposites & other.literals):
+                both = (
+                    _occurs(effect, Literal(name, not value)),
+                    _occurs(other, Literal(name, value)),
+                )
+                if (example := witness(all_of(both))) is not None:
+                    return Conflict(name, example)
     return None
 
 

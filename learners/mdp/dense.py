@@ -17,6 +17,8 @@ Mask = NDArray[np.bool_]
 
 # Arrays of the widest size that one backup holds at once.
 WORKING_ARRAYS = 6
+# A value has risen only if it has by more than this factor, which rounding stays under.
+NOISE = 1 + 64 * EPSILON
 
 
 class DenseBackups:
@@ -77,34 +79,36 @@ def goal_probability(backups: DenseBackups, budget: Budget) -> Result:
 
     States of value 0 and 1 are found exactly. For the rest, iteration from below gives a lower
     bound. The value is the least fixed point, so any U that a sweep raises nowhere (beyond
-    rounding) is an upper bound, and one is sought just above the lower bound.
+    rounding) is an upper bound. A guess just above the lower bound is raised until it is one.
     """
     choices = np.full(len(backups.goal), -1, dtype=np.int32)
     hopeful = sure = _attract(backups, np.ones_like(backups.goal), choices)
     while not np.array_equal(smaller := _attract(backups, sure, choices), sure):
         sure = smaller
     unknown = hopeful & ~sure
-    lower, margin = sure.astype(np.float64), budget.tolerance
-    upper: Floats | None = None
-    proven, greedy = hopeful.astype(np.float64), np.empty_like(choices)
-    for sweep in range(1, budget.sweeps + 1 if unknown.any() else 0):
+    lower, upper = sure.astype(np.float64), hopeful.astype(np.float64)
+    greedy, error = np.empty_like(choices), 0.5 * bool(unknown.any())
+    guess: Floats | None = None
+    for sweep in range(1, budget.sweeps + 1):
+        if error <= budget.tolerance:
+            break
         raised = np.where(unknown, backups.sweep(lower, 1.0, greedy), lower)
         # A choice changes only for a real gain, or it might circle among equally good states.
-        gained = raised > lower * (1 + 64 * EPSILON)
+        gained = raised > lower * NOISE
         choices[gained] = greedy[gained]
         change = float((raised - lower).max())
         lower = np.where(gained, raised, lower)
+        if guess is None and change <= budget.tolerance / 16:
+            guess = np.minimum(lower + budget.tolerance * unknown, 1)
+        if guess is not None and guess is not upper:
+            raised = np.where(unknown, backups.sweep(guess, 1.0), guess)
+            if (raised <= guess * NOISE).all():
+                upper = guess
+            else:
+                guess = np.maximum(guess, raised)
+        error = float((upper - lower).max()) / 2
         budget.progress(f"Sweep {sweep:,}, change {change:.1e}")
-        if upper is not None:
-            swept = np.where(unknown, backups.sweep(upper, 1.0), upper)
-            if (swept <= upper * (1 + 64 * EPSILON)).all():
-                proven = upper
-                break
-            upper = swept if (swept >= lower).all() and change > margin / 1e3 else None
-            margin = margin if upper is not None else change
-        elif change <= margin:
-            upper = np.minimum(lower + budget.tolerance * unknown, 1)
-    return Result((lower + proven) / 2, choices[None], float((proven - lower).max()) / 2)
+    return Result((lower + upper) / 2, choices[None], error)
 
 
 def _attract(backups: DenseBackups, within: Mask, choices: Integers) -> Mask:

@@ -38,7 +38,7 @@ class When:
     condition: Formula
     effect: Effect
 
-    @property
+    @cached_property
     def literals(self) -> frozenset[Literal]:
         return self.effect.literals
 

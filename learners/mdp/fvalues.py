@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from .conflicts import clash, conflicts
 from .effects import (
-    NOTHING,
     Chance,
     Effect,
     Reward,
     Together,
     When,
-    expected_reward,
     parts_of,
     read,
-    when,
     written,
 )
 from .errors import Irrevisable, PlanningError, TooLarge
@@ -34,12 +32,9 @@ MAX_MAGNIFICATION = 1e6
 _T = TypeVar("_T")
 
 # A weighted sum of restrictions of an F-value, each to some literals.
-Mixture = list[tuple[float, frozenset[Literal]]]
+Mixture = dict[frozenset[Literal], float]
 
-
-class _Clause(NamedTuple):
-    condition: Formula
-    effect: Effect
+NO_CHANGE = frozenset[Literal]()
 
 
 class _Step(NamedTuple):
@@ -100,62 +95,69 @@ class FValue:
         being sets of literals with a reward. Otherwise `Irrevisable` says why, and nothing
         changes.
         """
-        kept, old_parts, new_parts = _difference(
-            parts_of(self.action.effect), parts_of(action.effect)
-        )
-        shared, removed, added = _difference(_clauses(old_parts), _clauses(new_parts))
-        Model(
-            self.variables, [Action(action.name, Together(tuple(new_parts)), action.precondition)]
-        ).check()
-        kept += [when(*clause) for clause in shared]
-        for changed in (removed, added):
-            effects = [when(*clause) for clause in changed]
-            for place, effect in enumerate(effects):
-                if found := clash(effect, kept + effects[:place]) or next(
-                    iter(conflicts(effect)), None
-                ):
-                    raise Irrevisable(f"the revised effect conflicts on {found.variable!r}")
+        rules = self._rules
+        old, new = parts_of(self.action.effect), parts_of(action.effect)
+        kept, old_parts, new_parts = _difference(old, new)
+        removed, added = _clauses(old_parts), _clauses(new_parts)
+        if len(removed) + len(added) > 2:
+            shared, removed, added = _difference(removed, added)
+            kept += shared
+        self._admit(action, added)
+        _refuse_conflicts(removed, kept)
+        _refuse_conflicts(added, kept)
         steps = [_reweigh(clause, added) for clause in removed]
         magnification = self._magnification
         for step in steps:
-            magnification *= sum(abs(weight) for weight, _ in step.mixture)
+            magnification *= sum([abs(weight) for weight in step.mixture.values()])
         if magnification > MAX_MAGNIFICATION:
             raise Irrevisable("rounding errors would grow too large: compute the F-value afresh")
-        rules = self._rules
-        axes = {rules.current[name] for part in new_parts for name in read(part)}
-        _check_size(
-            self._table.size.bit_length() - 1 + sum(self._table.shape[a] == 1 for a in axes)
-        )
-        for condition, effect in added:
-            outcomes = _outcomes(effect)
-            if outcomes is None:
-                self._table = rules.backup(when(condition, effect), self._table, self.variables, ())
-            else:
-                mixture = [(p, literals) for literals, p in outcomes.items()]
-                steps.append(_Step(condition, mixture, expected_reward(effect, ())))
-        # Each step multiplies by an element of a commutative algebra, so their order is free.
+        # What goes must go first, as it may contradict what comes.
         for step in steps:
             self._apply(step)
+        for clause in added:
+            if outcomes := _outcomes(clause.effect):
+                self._apply(_Step(clause.condition, *outcomes))
+            else:
+                self._table = rules.backup(clause, self._table, self.variables, ())
         self.action, self._magnification = action, magnification
+
+    def _admit(self, action: Action, added: list[When]) -> None:
+        """Refuse unknown variables, and conditions that would make the table too large."""
+        tested: set[str] = set()
+        used = mentioned(action.precondition)
+        for clause in added:
+            tested |= read(clause)
+            used |= written(clause)
+        if not self._rules.current.keys() >= tested | used:
+            Model(self.variables, [action]).check()
+        shape, current = self._table.shape, self._rules.current
+        new_axes = sum([shape[current[name]] == 1 for name in tested])
+        _check_size(self._table.size.bit_length() - 1 + new_axes)
 
     def _apply(self, step: _Step) -> None:
         """Replace F by the mixture where the condition holds: in place, if that is a term."""
-        rules, tests = self._rules, conjuncts(step.condition)
+        rules, table, tests = self._rules, self._table, conjuncts(step.condition)
         fixed = {rules.current[t.variable]: t.value for t in tests if isinstance(t, Literal)}
-        if len(fixed) < len(tests):
-            mixed = sum(w * rules.restrict(self._table, literals) for w, literals in step.mixture)
-            self._table = np.where(rules.truth(step.condition), mixed + step.reward, self._table)
-            return
-        shape = list(self._table.shape)
-        for name in mentioned(step.condition):
-            shape[rules.current[name]] = 2
-        if tuple(shape) != self._table.shape:
-            self._table = np.broadcast_to(self._table, shape).copy()
-        region = rules.fix(self._table, fixed)
-        terms = [w * rules.restrict(region, literals) for w, literals in step.mixture if literals]
-        region *= sum(weight for weight, literals in step.mixture if not literals)
-        if terms or step.reward:
-            region += sum(terms, start=np.float64(step.reward))
+        in_place = len(fixed) == len(tests)
+        if in_place and (new_axes := [axis for axis in fixed if table.shape[axis] == 1]):
+            shape = list(table.shape)
+            for axis in new_axes:
+                shape[axis] = 2
+            self._table = np.empty(shape)
+            self._table[...] = table
+        region = rules.fix(self._table, fixed) if in_place else table
+        # The more literals a term fixes the smaller it is, so the full size is reached last.
+        *others, last = sorted(step.mixture, key=len, reverse=True)
+        terms = [step.mixture[literals] * rules.restrict(region, literals) for literals in others]
+        total = reduce(np.add, [*terms, step.reward] if step.reward or not terms else terms)
+        if not in_place:
+            mixed = total + step.mixture[last] * rules.restrict(region, last)
+            self._table = np.where(rules.truth(step.condition), mixed, table)
+        elif last:
+            np.add(total, step.mixture[last] * rules.restrict(region, last), out=region)
+        else:
+            region *= step.mixture[last]
+            region += total
 
 
 def _check_size(axes: int) -> None:
@@ -164,54 +166,72 @@ def _check_size(axes: int) -> None:
         raise TooLarge(reason, 8 * 2.0 ** min(axes, 99), 8 * MAX_ENTRIES)
 
 
-def _difference(old: Iterable[_T], new: Iterable[_T]) -> tuple[list[_T], list[_T], list[_T]]:
+def _difference(old: Sequence[_T], new: Sequence[_T]) -> tuple[list[_T], list[_T], list[_T]]:
     """What is in both, in the old alone and in the new alone, counting repeats."""
     both, gone, fresh = [], [], list(new)
+    places = list(map(id, fresh))
     for item in old:
-        try:
-            fresh.remove(item)
+        # Comparing trees is slow, and most parts are the very same objects.
+        key = id(item)
+        if key in places or item in fresh:
+            place = places.index(key) if key in places else fresh.index(item)
+            del fresh[place], places[place]
             both.append(item)
-        except ValueError:
+        else:
             gone.append(item)
     return both, gone, fresh
 
 
-def _clauses(effects: Iterable[Effect], condition: Formula = TRUE) -> Iterator[_Clause]:
+def _clauses(effects: Iterable[Effect], condition: Formula = TRUE) -> list[When]:
+    """The effects as a flat list of literals, rewards and chances, each under its condition."""
+    found = []
     for effect in effects:
         if isinstance(effect, Together):
-            yield from _clauses(effect.parts, condition)
+            found += _clauses(effect.parts, condition)
         elif isinstance(effect, When):
-            yield from _clauses([effect.effect], all_of((condition, effect.condition)))
+            both = effect.condition if condition is TRUE else all_of((condition, effect.condition))
+            found += _clauses([effect.effect], both)
         else:
-            yield _Clause(condition, effect)
-
-
-def _outcomes(effect: Effect) -> dict[frozenset[Literal], float] | None:
-    """The probability of each set of literals, unless an outcome has conditions or chances."""
-    found: dict[frozenset[Literal], float] = {}
-    for p, outcome in effect.outcomes if isinstance(effect, Chance) else [(1.0, effect)]:
-        if not all(isinstance(part, Literal | Reward) for part in parts_of(outcome)):
-            return None
-        found[outcome.literals] = found.get(outcome.literals, 0.0) + p
+            found.append(When(condition, effect))
     return found
 
 
-def _reweigh(old: _Clause, added: list[_Clause]) -> _Step:
+def _refuse_conflicts(changed: list[When], kept: list[Effect]) -> None:
+    for place, clause in enumerate(changed):
+        found = clash(clause, [*kept, *changed[:place]]) or next(iter(conflicts(clause)), None)
+        if found:
+            raise Irrevisable(f"the revised effect conflicts on {found.variable!r}")
+
+
+def _outcomes(effect: Effect) -> tuple[Mixture, float] | None:
+    """Each set of literals with its probability, and the expected reward; None if nested deeper."""
+    found: Mixture = {}
+    reward = 0.0
+    for p, outcome in effect.outcomes if isinstance(effect, Chance) else [(1.0, effect)]:
+        for part in parts_of(outcome):
+            if isinstance(part, Reward):
+                reward += p * part.amount
+            elif not isinstance(part, Literal):
+                return None
+        literals = outcome.literals
+        found[literals] = found.get(literals, 0.0) + p
+    return found, reward
+
+
+def _reweigh(old: When, added: list[When]) -> _Step:
     """The step that turns a clause into its new version, which is taken out of `added`."""
-    before, none = _outcomes(old.effect), frozenset[Literal]()
-    if before is None:
+    if not (outcomes := _outcomes(old.effect)):
         raise Irrevisable("only outcomes made of literals and rewards can be revised or removed")
-    new: Effect = NOTHING
-    after = {none: 1.0}
-    for clause in added:
+    before, reward = outcomes[0], -outcomes[1]
+    after = {NO_CHANGE: 1.0}
+    for place, clause in enumerate(added):
         outcomes = _outcomes(clause.effect) if clause.condition == old.condition else None
-        if outcomes and outcomes.keys() <= before.keys():
-            added.remove(clause)
-            new, after = clause.effect, outcomes
+        if outcomes and outcomes[0].keys() <= before.keys():
+            del added[place]
+            after, reward = outcomes[0], reward + outcomes[1]
             break
-    reward = expected_reward(new, ()) - expected_reward(old.effect, ())
-    if before == after or before.keys() == {none}:
-        return _Step(old.condition, [(1.0, none)], reward)
+    if before == after or before.keys() == {NO_CHANGE}:
+        return _Step(old.condition, {NO_CHANGE: 1.0}, reward)
     if certain := frozenset.intersection(*before).difference(frozenset.intersection(*after)):
         raise Irrevisable(
             f"a deterministic effect cannot be removed: the F-value has lost the states in which "
@@ -224,7 +244,8 @@ def _reweigh(old: _Clause, added: list[_Clause]) -> _Step:
         raise Irrevisable("probabilities cannot be revised between outcomes that contradict")
     p, q, new_p, new_q = before[first], before[second], after.get(first, 0), after.get(second, 0)
     if not second:  # Proposition 5.14
-        return _Step(old.condition, [(1 - new_q / q, first), (new_q / q, none)], reward)
+        return _Step(old.condition, {first: 1 - new_q / q, NO_CHANGE: new_q / q}, reward)
     alpha = new_p * q / p + p * new_q / q  # Proposition 5.16
-    mixture = [(new_p / p, first), (new_q / q, second), (-alpha, first | second)]
+    mixture = {first: new_p / p, second: new_q / q}
+    mixture[first | second] = mixture.get(first | second, 0.0) - alpha
     return _Step(old.condition, mixture, reward)

@@ -29,6 +29,8 @@ Floats: TypeAlias = NDArray[np.float64]
 # Each takes two of numpy's 64 axes, and a batch takes one.
 MAX_VARIABLES = 31
 
+WHOLE, HALVES = slice(None), (slice(0, 1), slice(1, 2))
+
 
 class Rules:
     """The backup rules over an ordered list of variables."""
@@ -76,7 +78,10 @@ class Rules:
         for name in contested:
             function = function.take([0, 1, 1], self.primed[name], mode="clip")
         function = self._backup(effect, function, set(keep))
-        return function[self._select({self.primed[name]: slice(2) for name in contested})]
+        for name in contested:
+            if function.shape[self.primed[name]] == 3:
+                function = function.take([0, 1], self.primed[name])
+        return function
 
     def _backup(self, effect: Effect, function: Floats, live: set[str]) -> Floats:
         if len(live) < self.count:
@@ -110,12 +115,12 @@ class Rules:
         return self.fix(function, {self.primed[name]: value for name, value in literals})
 
     def fix(self, function: Floats, values: dict[int, bool]) -> Floats:
-        chosen = {
-            axis: slice(int(value), int(value) + 1)
-            for axis, value in values.items()
-            if function.shape[axis] > 1
-        }
-        return function[self._select(chosen)]
+        shape = function.shape
+        index = [WHOLE] * len(shape)
+        for axis, value in values.items():
+            if shape[axis] > 1:
+                index[axis] = HALVES[value]
+        return function[tuple(index)] if index else function
 
     def identify(self, function: Floats, keep: Collection[str] = ()) -> Floats:
         """A view in which every variable not kept persists: x' = x."""
@@ -129,9 +134,3 @@ class Rules:
             strides[current] = strides[primed] + (strides[current] if shape[current] > 1 else 0)
             shape[current], shape[primed] = 2, 1
         return as_strided(function, shape, strides, writeable=False)
-
-    def _select(self, slices: dict[int, slice]) -> tuple[slice, ...]:
-        index = [slice(None)] * (2 * self.count)
-        for axis, chosen in slices.items():
-            index[axis] = chosen
-        return (..., *index)  # type: ignore[arg-type]

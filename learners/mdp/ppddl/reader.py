@@ -96,6 +96,7 @@ def _ground(declared: Declarations) -> Model:
     for value, literals in templates.literals.items():
         literals.update({name: Literal(name, value) for name in variables})
     goal, prize = declared.single(":goal"), declared.single(":goal-reward")
+    templates.strict = True  # A misspelt goal would quietly be worth nothing.
     return Model(
         variables,
         [action for instances in schemas for action in _actions(instances, declared.warn)],

@@ -48,6 +48,7 @@ class Templates:
         self.facts: set[str] = set()  # Atoms that are always true. All others are always false.
         self.writes: list[Write] = []
         self.size = 0  # Literals that the templates so far give for one binding each.
+        self.strict = False  # Whether a name that is new and not declared is an error.
         self._copies = 1
         self._undeclared: set[str] = set()
 
@@ -147,6 +148,8 @@ class Templates:
                 raise form.error(f"{word} is not a parameter")
             return f"{{{places[-1]}}}"
         if word not in self._declared.objects and word not in self._undeclared:
+            if self.strict:
+                raise form.error(f"{word} is not a declared object")
             self._undeclared.add(word)
             self._declared.warn(form.at(f"{word} is not declared; read it as a distinct object"))
         return _escaped(word)

@@ -5,7 +5,6 @@ ways. Loading numba takes half a second, and compiling takes seconds until its c
 a small problem is finished before either would be.
 """
 
-import gc
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeAlias
@@ -49,11 +48,4 @@ class Runner:
     def __call__(self, kernel: Callable[..., int], *arguments: Buffer) -> int:
         if self._allowance > 0:
             return kernel(*(a.data if isinstance(a, np.ndarray) else a for a in arguments))
-        # Loading numba makes many objects and no garbage; collecting would add a fifth to it.
-        collecting = gc.isenabled()
-        gc.disable()
-        try:
-            return _compiled(kernel)(*arguments)
-        finally:
-            if collecting:
-                gc.enable()
+        return _compiled(kernel)(*arguments)
