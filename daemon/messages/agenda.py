@@ -26,6 +26,7 @@ class Suggestions(Reply):
     minutes: int = 0
     title: str = ""
     people: list[str] = []
+    other_zone: str | None = Field(None, description="The other side's zone, if it was named.")
     exact: bool = Field(False, description="The request named one time.")
     readings: list[str] = Field([], description="If `text` was ambiguous, what it could mean.")
     doubts: list[str] = Field([], description=_DOUBTS)

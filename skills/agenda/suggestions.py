@@ -40,7 +40,7 @@ def suggest(agenda: Agenda, query: Suggest, now: datetime) -> Outputs:
     usual_days = 7 if query.from_day else _USUAL_DAYS
     dates = between_dates(agenda, query.from_day, query.to_day, now, usual_days)
     # Words that name no day, such as "after 2", must reach the dates given beside them.
-    horizon = min(max((dates.end - now).days + 2, 14), MAX_DAYS)
+    horizon = min(max((dates.end - now).days + 1, _USUAL_DAYS), MAX_DAYS)
     try:
         phrase = read_request(agenda, query.text, now, query.minutes, horizon)
     except Refusal as refusal:
@@ -75,6 +75,7 @@ def suggest(agenda: Agenda, query: Suggest, now: datetime) -> Outputs:
         minutes=meeting.minutes,
         title=meeting.title,
         people=list(meeting.people),
+        other_zone=phrase.other_zone.key if phrase.other_zone else None,
         exact=len(named) == 1,
         doubts=doubts,
         text="\n".join(lines + doubts),

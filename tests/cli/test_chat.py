@@ -22,6 +22,13 @@ def test_a_number_books_that_suggestion_once(paribus):
     assert len(paribus.json("busy", "--from", "2027-03-01", "--to", "2027-04-01")) == 1
 
 
+def test_a_follow_up_keeps_the_meeting(paribus):
+    lines = ("45 min with colleague@example.org next week", "not on monday", "what about friday?")
+    _, _, narrowed, moved = paribus.chat(*lines).split("> ")
+    assert "1. Tue 9 March" in narrowed and "1. Fri 5 March" in moved
+    assert "45 minutes with colleague@example.org" in moved
+
+
 def test_an_ambiguous_phrase_is_asked_about(paribus):
     transcript = paribus.chat("an hour on 5/4", "1")
     assert "5 April" in transcript and "4 May" in transcript and ", 1 hour:" in transcript

@@ -16,17 +16,18 @@ _ABOUT_TIME = (
 )
 
 
-def _suggest(conversation: Conversation, text: str, book: bool = False) -> None:
-    offer = ask("agenda/suggest", text=text, to_book=book)
+def _suggest(conversation: Conversation, text: str, book: bool = False, **meeting: Any) -> None:
+    offer = ask("agenda/suggest", text=text, to_book=book, **meeting)
     if readings := offer["readings"]:
         lines = [f"{number}. {reading}" for number, reading in enumerate(readings, 1)]
         conversation.say("\n".join([offer["text"], *lines]))
-        conversation.choose(readings, lambda reading: _suggest(conversation, reading, book))
+        conversation.choose(readings, lambda text: _suggest(conversation, text, book, **meeting))
     elif book and offer["exact"] and offer["options"]:
         conversation.relay("agenda/book", **booking_of(offer, 1))
     else:
         conversation.say(offer["text"])
         conversation.offer, conversation.listed = offer, "times"
+        conversation.memory["request"] = text
         if len(offer["options"]) == 1:
             conversation.confirm(lambda: _pick(conversation, 1))
 
@@ -79,6 +80,23 @@ def cancel(conversation: Conversation, match: re.Match[str]) -> None:
 )
 def find(conversation: Conversation, match: re.Match[str]) -> None:
     _suggest(conversation, match[0])
+
+
+@intent(
+    r"(?:(?:what|how) about|try|or) (?P<instead>.+)|(?:(?:but|and|only|rather) )?"
+    r"(?P<also>(?:not|except|after|before|in the|mornings?|afternoons?)\b.*)",
+    "not on monday",
+    "narrow the last suggestions",
+    order=90,
+)
+def refine(conversation: Conversation, match: re.Match[str]) -> Any:
+    if not (offer := conversation.offer):
+        return NotImplemented
+    text = match["instead"] or f"{conversation.memory['request']} {match['also']}"
+    meeting = {key: offer[key] for key in ("minutes", "title", "people")}
+    if re.search(r"(?i)(?<![a-z])(?:h|hours?|mins?|minutes?)(?![a-z])", text):
+        del meeting["minutes"]  # the words give a length of their own
+    return _suggest(conversation, text, **meeting)
 
 
 @intent(rf".*(?:{_ABOUT_TIME}).*", order=99)
