@@ -81,7 +81,7 @@ def fewest_moves(
             return Mended(kept, fit), optimal
     if not known and target.loss:
         known = chain_of_moves(tasks, free, standing, target.loss, settled_until, search)
-    return known or _take_back(tasks, free, standing, target, budget), False
+    return _take_back(tasks, free, standing, known or Mended([], target), budget), False
 
 
 def chain_of_moves(
@@ -122,11 +122,15 @@ def _difficulty(short: Sequence[Task]) -> float:
 
 
 def _take_back(
-    tasks: Sequence[Task], free: Sequence[Span], standing: Sequence[Block], fit: Fit, budget: Budget
+    tasks: Sequence[Task],
+    free: Sequence[Span],
+    standing: Sequence[Block],
+    known: Mended,
+    budget: Budget,
 ) -> Mended:
-    """Starting from none, keep whichever runs of blocks do no harm, the earliest first."""
-    kept: list[Block] = []
-    runs = deque([sorted(standing)])
+    """Keep also whichever runs of the released blocks do no harm, the earliest first."""
+    kept, fit = known
+    runs = deque([sorted(set(standing) - set(kept))])
     while runs and budget.left:
         run = runs.popleft()
         rest, room = around(tasks, free, kept + run)

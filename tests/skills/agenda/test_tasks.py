@@ -1,3 +1,5 @@
+import random
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -5,7 +7,7 @@ from workdays import FRI, MON, THU, TUE, WED, at, between, blocks, book, hours, 
 
 from paribus.config.refusal import Refusal
 from paribus.config.tasks import TaskSettings
-from paribus.daemon.messages.agenda import CancelBooking, Suggest, Undo
+from paribus.daemon.messages.agenda import Book, CancelBooking, Suggest, Undo
 from paribus.daemon.messages.notices import Noticed
 from paribus.daemon.messages.rules import AddFirmRule
 from paribus.daemon.messages.tasks import (
@@ -19,7 +21,7 @@ from paribus.daemon.messages.tasks import (
     SetJourney,
 )
 from paribus.learners.linear import Program
-from paribus.learners.scheduling.intervals import Interval
+from paribus.learners.scheduling.intervals import Interval, intersect, subtract, weekly_spans
 from paribus.skills.agenda.reasoning.verdicts import judge
 
 
@@ -216,3 +218,40 @@ def test_a_mistake_is_named_and_adds_nothing(computer, fields, cause):
     with pytest.raises(Refusal, match=cause):
         add(computer, **fields)
     assert not computer.ask(ListTasks()).tasks
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_through_a_busy_fortnight_no_minute_is_lost_or_booked_twice(computer, world, seed):
+    rng, agenda = random.Random(seed), computer.state("agenda")
+    warnings = computer.follow(DeadlineEndangered)
+    for step in range(40):
+        world.advance(timedelta(minutes=rng.choice([1, 37, 130, 1000])))
+        soon = world.now + timedelta(minutes=rng.randrange(3000))
+        due = str((soon + timedelta(days=rng.randint(0, 4))).date())
+        request = rng.choice(
+            [
+                AddTask(title=f"t{step}", hours=rng.uniform(0.1, 9), due=due),
+                AddTask(title=f"t{step}", hours=4, due=due, shortest_minutes=90),
+                *[Book(start=soon, minutes=rng.randint(10, 200), chosen=False)] * 3,
+                MissBlock(),
+                FinishTask(which=str(rng.randint(1, 5)), hours=1),
+                Undo(),
+            ]
+        )
+        warned = len(warnings)
+        with suppress(Refusal):
+            computer.ask(request)
+        assert len(warnings) == warned or not isinstance(request, Book)
+
+        ahead = Interval(world.now, world.now + timedelta(weeks=2))
+        placed = intersect(blocks(computer), [ahead])
+        events = [
+            Interval(e.start, e.end) for e in computer.state("agenda").calendar.between(ahead)
+        ]
+        assert not intersect(placed, events)
+        assert not subtract(placed, weekly_spans(agenda.settings.hours, ahead, agenda.zone))
+        tasks = computer.ask(ListTasks()).tasks
+        assert hours(placed) == pytest.approx(sum(t.hours_left - t.hours_unplaced for t in tasks))
+        assert all(block.end <= task.due for task in tasks for block in task.blocks)
+        total = sum(len(task.blocks) + len(task.past_blocks) for task in tasks)
+        assert sum("task" in text for text in written(computer)) == total
