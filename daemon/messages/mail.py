@@ -93,6 +93,7 @@ class ReceiveMail(Command[MailTaken]):
     topic = "agenda/mail"
     mails: tuple[Mail, ...]
     attended: bool = Field(False, description="The user reads the reply, so no notice is needed.")
+    quietly: bool = Field(False, description="Give no notice of items that merely await an answer.")
 
 
 class AddMailFile(Command[MailTaken]):
@@ -102,10 +103,11 @@ class AddMailFile(Command[MailTaken]):
     path: str = Field(description="Absolute, on the computer that runs the mail service.")
 
 
-class CheckMail(Command[Reply]):
+class CheckMail(Command[MailTaken]):
     """Look for new mail now. It is answered once the agenda holds what was found."""
 
     topic = "mail/check"
+    quietly: bool = Field(False, description="The inbox is about to be shown: do not repeat it.")
 
 
 class SendMail(Command[Reply]):
@@ -134,13 +136,6 @@ class MailLeft(Event):
     topic = "event/mail-left"
     key: Line
     outcome: Literal["sent", "drafted", "refused", "unsure"]
-
-
-class ClaimAnswers(Command[Reply]):
-    """Say that another service organises this event, so that counter-proposals skip the inbox."""
-
-    topic = "agenda/claim-answers"
-    uid: Uid
 
 
 class GuestAnswered(Event):

@@ -1,6 +1,6 @@
 """Tries each mail account, for `paribus doctor`. Nothing is sent or changed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from ....config.mail import ImapServer, MailServer
 from ....config.refusal import Refusal
@@ -8,27 +8,31 @@ from ....config.settings import Settings
 from .servers import imap_session, smtp_session
 from .sources import maildir_files, open_folder
 
+_NAMES = {"maildir": "Maildir", "imap": "IMAP", "smtp": "SMTP"}
+
 
 def check_mail(settings: Settings) -> Iterator[tuple[str, bool, str]]:
     """For each account: its name, whether it works, and what was found or how to mend it."""
-    maildir, imap, smtp = settings.mail.maildir, settings.mail.imap, settings.mail.smtp
-    if maildir:
-        yield _tried("Maildir", lambda: f"mails in it: {len(maildir_files(maildir)):,}")
-    if imap:
-        yield _tried("IMAP", lambda: _imap(imap, settings.me))
-    if smtp:
-        yield _tried("SMTP", lambda: _smtp(smtp, settings.me))
-    elif maildir or imap:
+    mail = settings.mail
+    yield from (check_account(settings, key) for key in _NAMES if getattr(mail, key))
+    if (mail.maildir or mail.imap) and not mail.smtp:
         yield "SMTP", True, "none is set, so replies are saved as drafts"
-    if (maildir or imap) and not settings.mail.trusted_server:
+    if (mail.maildir or mail.imap) and not mail.trusted_server:
         yield "Senders", True, "grants cannot act until you run: paribus mail trust SERVER"
 
 
-def _tried(name: str, check: Callable[[], str]) -> tuple[str, bool, str]:
+def check_account(settings: Settings, key: str) -> tuple[str, bool, str]:
+    mail = settings.mail
     try:
-        return name, True, check()
+        if key == "imap" and mail.imap:
+            found = _imap(mail.imap, settings.me)
+        elif key == "smtp" and mail.smtp:
+            found = _smtp(mail.smtp, settings.me)
+        else:
+            found = f"readable, mails in it: {len(maildir_files(mail.maildir or '')):,}"
     except Refusal as refusal:
-        return name, False, str(refusal)
+        return _NAMES[key], False, str(refusal)
+    return _NAMES[key], True, found
 
 
 def _imap(server: ImapServer, me: str) -> str:

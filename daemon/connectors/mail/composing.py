@@ -42,6 +42,7 @@ def _literal(text: str) -> str:
 def write_itip(itip: Itip, zone: tzinfo, now: datetime) -> bytes:
     """Times go out in UTC, so no VTIMEZONE is needed. `timing` is not written."""
     from icalendar import Calendar, Event
+    from icalendar.prop import vInline
 
     def time_of(entry: Entry, instant: datetime) -> date:
         return instant.astimezone(zone).date() if entry.all_day else instant
@@ -52,11 +53,11 @@ def write_itip(itip: Itip, zone: tzinfo, now: datetime) -> bytes:
     calendar.add("METHOD", itip.method)
     for entry in itip.entries:
         event = Event()
-        event.add("UID", itip.uid)
+        event["UID"] = vInline(itip.uid)  # It was never unescaped.
         event.add("SEQUENCE", min(entry.sequence, 2**31 - 1))
         event.add("DTSTAMP", entry.stamp or now)
         if entry.occurrence:
-            reach = {"RANGE": "THISANDFUTURE"} if entry.onward else None
+            reach = {"RANGE": "THISANDFUTURE"} if entry.onward else {}
             event.add("RECURRENCE-ID", time_of(entry, entry.occurrence), reach)
         if entry.start and entry.end:
             event.add("DTSTART", time_of(entry, entry.start))

@@ -7,6 +7,7 @@ from typing import cast, get_args
 from pydantic import ValidationError
 
 from ....config.refusal import Refusal, describe_invalid
+from ....config.settings import as_address
 from ...messages.mail import MAX_ENTRIES, MAX_GUESTS, Entry, Guest, Itip, Method, Status
 from ..calendars.components import address_of
 from ..calendars.document import Document
@@ -14,7 +15,6 @@ from ..calendars.model import to_instant
 from ..calendars.properties import Line, Properties, printable
 from ..calendars.timing import Timing
 from ..calendars.zones import Zones
-from .addresses import as_address
 from .limits import MAX_CALENDAR_BYTES
 
 _METHOD = re.compile(rb"^METHOD[ \t]*:[ \t]*([\w-]{1,30})", re.IGNORECASE | re.MULTILINE)
@@ -72,7 +72,7 @@ def _entry(event: Properties, method: Method) -> Entry:
     start = end = occurrence = None
     all_day = False
     replaced = event.first("RECURRENCE-ID")
-    cancelled = method == "CANCEL" or event.word("STATUS") in ("CANCELLED", "CANCELED")
+    cancelled = event.word("STATUS") in ("CANCELLED", "CANCELED")
     needs_time = method in ("REQUEST", "COUNTER") and not cancelled
     if needs_time and not event.first("DTSTART"):
         raise ValueError("it has no DTSTART")

@@ -10,18 +10,22 @@ from email.utils import getaddresses, parsedate_to_datetime
 from typing import cast, get_args
 
 from ....config.refusal import Refusal
+from ....config.settings import as_address
 from ...messages.mail import Itip, Mail, Method
-from .addresses import as_address
 from .authentication import verdict
 from .limits import MAX_BODY, MAX_HEADER, MAX_MAIL_BYTES, MAX_PARTS
 
 _ASKS = re.compile(
-    r"\b(?:when|what (?:times?|days?|dates?)|which (?:times?|days?|dates?))\b[^.?!]{0,40}?"
-    r"\b(?:you(?:'re|’re| are| be| might be|'d be)? (?:free|available)|(?:suits?|for) you\b(?= ?"
-    r"(?:best|\?|to |next|this|on |for |in |$))|works? (?:best )?for you|(?:can|could) we (?:meet|talk))"
-    r"|\b(?:are you|would you be|will you be) (?:free|available)\b"
-    r"|\b(?:send|share|know|what's|what’s|what is)\b[^.?!]{0,20}\byour availabilit",
-    re.IGNORECASE,
+    r"""
+    \b(?: when | (?:what|which)\ (?:time|day|date)s? )\b [^.?!]{0,40}? \b(?:
+        you (?: ['’]re | \ are | \ be | \ might\ be | ['’]d\ be )? \ (?:free|available)
+        | suits?\ you | (?: works? | best | good | convenient )\ for\ you
+        | (?:can|could)\ we\ (?:meet|talk)
+    )\b
+    | \b(?: are\ you | would\ you\ be | will\ you\ be )\ (?:free|available)\b
+    | \b(?: send | share | know | what )\b [^.?!]{0,20} \byour\ availabilit
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 _QUOTATION = re.compile(
     r"^(?:>|On .{0,200}\n?.{0,100}wrote:|-- ?$|-{3,} ?(?:Original|Forwarded)|From: )", re.MULTILINE

@@ -1,5 +1,6 @@
 """Handlers that bring mail to the agenda."""
 
+import logging
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -16,6 +17,7 @@ from .state import Mailroom
 
 # A laptop is often offline for a moment, which is not worth a notice.
 _FAILURES_BEFORE_NOTICE = 5
+_log = logging.getLogger(__name__)
 
 
 class MailDue(Message):
@@ -50,7 +52,7 @@ def check(room: Mailroom, command: CheckMail, now: datetime) -> Outputs:
         raise Refusal("No mail account is set. See: paribus mail --help")
     for batch in _batches(room):
         yield Progress(text="Reading mail")
-        yield from _pass_on(room, batch)
+        yield from _pass_on(room, batch, command.quietly)
     # Commands arrive in order, so this one is answered after all of the above.
     yield Delegate(ReceiveMail(mails=()))
 
@@ -86,7 +88,7 @@ def _batches(room: Mailroom) -> Iterator[Batch]:
                 yield (batch := from_imap(client, settings.imap, room.seen))
 
 
-def _pass_on(room: Mailroom, batch: Batch) -> Iterator[Message]:
+def _pass_on(room: Mailroom, batch: Batch, quietly: bool = False) -> Iterator[Message]:
     from .reading import NotScheduling, read_mail
 
     for raw in batch.mails:
@@ -96,5 +98,8 @@ def _pass_on(room: Mailroom, batch: Batch) -> Iterator[Message]:
             continue
         except Refusal as refusal:
             yield Noticed(text=one_line(f"I could not use {refusal}."))
+        except Exception:
+            # One mail that trips the library must not stop all that come after it.
+            _log.exception("A mail could not be parsed")
         else:
-            yield ReceiveMail(mails=(mail,))
+            yield ReceiveMail(mails=(mail,), quietly=quietly)

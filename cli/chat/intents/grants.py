@@ -1,0 +1,43 @@
+"""Grants, and the log of what was done."""
+
+import re
+
+from ..conversation import Conversation, intent
+
+
+@intent(
+    r"(?:always |automatically |auto-?|you (?:may|can) |grant:? )?"
+    r"(?P<action>accept|decline|propose)"
+    r"(?: (?:all |any )?(?:invitations|invites|meetings|(?:another|other) times?))? (?:from|to) "
+    r"(?:anyone (?:at|from) )?(?P<whom>\S+\.\S+?)"
+    r"(?:,? (?:when|if|that) (?:nothing clashes|i(?:'m| am) free|(?:it |they )?clash(?:es)?))?",
+    "accept from example.org when nothing clashes",
+    "let me answer without asking; shows a preview first",
+    order=25,
+)
+def grant(conversation: Conversation, match: re.Match[str]) -> None:
+    wish = {"action": match["action"].lower(), "whom": match["whom"]}
+    conversation.relay("agenda/grant-preview", **wish)
+    conversation.say("Grant it?")
+    conversation.confirm(lambda: conversation.relay("agenda/grant", **wish))
+
+
+@intent(r"(?:(?:show|list)(?: me)? )?(?:my |the )?grants|what may you do", order=20)
+def show_grants(conversation: Conversation, match: re.Match[str]) -> None:
+    conversation.relay("agenda/grants")
+    conversation.listed = "grants"
+
+
+@intent(r"revoke (?:grant )?(?P<grant>[0-9]+|all)(?: grants)?", order=20)
+def revoke(conversation: Conversation, match: re.Match[str]) -> None:
+    conversation.relay("agenda/revoke", grant=match["grant"])
+
+
+@intent(
+    r"(?:show(?: me)? )?(?:my |the )?log|what (?:have you done|did you (?:do|send))",
+    "what have you done?",
+    "what was answered, sent and changed",
+    order=20,
+)
+def show_log(conversation: Conversation, match: re.Match[str]) -> None:
+    conversation.relay("agenda/log")
