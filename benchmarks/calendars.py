@@ -128,7 +128,10 @@ def suggestion_times(home: Home, count: int) -> list[float]:
 
 def idle(home: Home, seconds: float) -> tuple[float, float]:
     """Resident megabytes, and the percentage of one core."""
-    process = psutil.Process(json.loads(timed(*PARIBUS, "status", "--json")[1])["pid"])
+    process = psutil.Process(
+        json.loads(timed(*PARIBUS, "status", "--json")[1])["services"]["agenda"]
+    )
+    time.sleep(5)
     before = sum(process.cpu_times()[:4])
     time.sleep(seconds)
     return process.memory_info().rss / 1e6, 100 * (sum(process.cpu_times()[:4]) - before) / seconds

@@ -35,8 +35,7 @@ class Reader:
             _new_year(year + YEARS_LISTED_AHEAD),
         )
 
-    def read(self, uid: str) -> Entry:
-        group = self._document.groups[uid]
+    def read(self, uid: str, group: list[Component]) -> Entry:
         parsed = [Properties(component.body, self._zones) for component in group]
         timings, series, todo = [], None, None
         for component, properties in zip(group, parsed, strict=True):

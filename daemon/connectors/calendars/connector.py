@@ -5,7 +5,7 @@ changed in the files. In the daemon, slow steps are jobs, so no calendar waits f
 """
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,11 @@ from ...service import Context
 from .jobs import Failed, FetchCalDav, FetchFeed, FilesRead, ReadFiles, local_path
 from .ledger import Ledger, Standing
 from .model import Health, Unreadable, to_seconds
-from .reading import Comparison, TooLong, Viewpoint, fingerprint, stamps_of
+from .reading import TooLong, Viewpoint, fingerprint, stamps_of
 
 _HEARTBEAT_SECONDS = 900
 _LEAST_FRESH_SECONDS = 3600
+_PAUSE_BEFORE_TIDYING = timedelta(seconds=3)
 _WAITER = "sync/"
 
 
@@ -27,6 +28,10 @@ class Conclude(Message):
     """Every calendar that a `Sync` waits for has been checked."""
 
     names: tuple[str, ...]
+
+
+class Tidy(Message):
+    """A read has gone through, and the memory that it took can be given back."""
 
 
 def job_key(calendar: str) -> str:
@@ -73,38 +78,45 @@ class Connector:
         viewpoint = Viewpoint.of(self.settings, now)
         try:
             stamps = stamps_of(path)
-            seen = fingerprint(stamps, viewpoint)
-            if seen == standing.fingerprint:
-                yield from self.checked(name, standing, now)
-                return
-            if repr(viewpoint) != standing.viewpoint:
-                self.ledger.distrust(name)
-                self.ledger.set_standing(name, standing._replace(viewpoint=repr(viewpoint)))
-            known = self.ledger.known(name)
-            reading = Comparison(path, viewpoint, quick=self.lasting).read(stamps, known)
-        except TooLong:
-            job = ReadFiles(
-                calendar=name, after=standing.revision, path=path, viewpoint=viewpoint, known=known
-            )
-            yield from self.run(name, job)
         except Unreadable as error:
             yield Failed(calendar=name, error=str(error))
+            return
+        seen = fingerprint(stamps, viewpoint)
+        if seen == standing.fingerprint:
+            yield from self.checked(name, standing, now)
+            return
+        if repr(viewpoint) != standing.viewpoint:
+            self.ledger.distrust(name)
+            self.ledger.set_standing(name, standing._replace(viewpoint=repr(viewpoint)))
+        stamps, known = self.ledger.outdated(name, stamps)
+        job = ReadFiles(
+            calendar=name,
+            after=standing.revision,
+            path=path,
+            viewpoint=viewpoint,
+            fingerprint=seen,
+            stamps=stamps,
+            known=known,
+        )
+        try:
+            done = job.attempt(lambda progress: None, quick=self.lasting)
+        except TooLong:
+            yield from self.run(name, job)
         else:
-            done = FilesRead.model_construct(
-                calendar=name, after=standing.revision, fingerprint=seen, reading=reading
-            )
-            yield from self.take(done, now)
+            yield from self.take(done, now) if isinstance(done, FilesRead) else [done]
 
     def take(self, done: FilesRead, now: datetime) -> Outputs:
         name, reading = done.calendar, done.reading
         standing = self.ledger.standing(name)
-        events = self.ledger.events_after(name, reading)
+        events = standing.health.events + reading.gained
         believed = any(w["accept_empty"] and name in w["pending"] for w in self._waiters().values())
         if standing.health.events and not events and not believed:
             advice = f'if that is right, run: paribus sync --accept-empty "{name}"'
             yield Failed(calendar=name, error=f"it is suddenly empty; {advice}")
             return
         self.ledger.record(name, reading)
+        if self.lasting:
+            yield Wake("tidy", now + _PAUSE_BEFORE_TIDYING, Tidy())
         health = standing.health._replace(events=events, problems=self.ledger.problems(name))
         standing = standing._replace(fingerprint=done.fingerprint, health=health)
         yield from self.checked(name, standing, now, reading.pieces)

@@ -1,18 +1,19 @@
-"""Cuts iCalendar text into one group of components for each UID, without parsing them.
+"""Cuts iCalendar text into components without parsing them, and finds those that have changed.
 
-Parsing costs about fifty times as much as this, so only the groups whose digest has changed are
-parsed. It also keeps one broken component from taking the others with it.
+Parsing costs many times as much, so only the UIDs with a changed component are parsed. Cutting
+also keeps one broken component from taking the others with it.
 """
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from hashlib import sha256
+from itertools import accumulate
 from typing import NamedTuple
 
 from .limits import MAX_BYTES, MAX_EVENTS
-from .model import Problem, Unreadable
+from .model import Problem, Unreadable, iana_zone
 
 _BEGIN = re.compile(
     rb"\n(?i:BEGIN[ \t]*:[ \t]*V(EVENT|TODO|FREEBUSY|TIMEZONE|JOURNAL|CALENDAR))[ \t]*(?=[\r\n])"
@@ -23,7 +24,8 @@ _UID = re.compile(rb"\n(?i:UID)(?:[ \t;][^:\n]*)?:([^\n]*)")
 _STAMP = re.compile(rb"\nDTSTAMP[^\n]*")
 _TZID = re.compile(rb"\n(?i:TZID)(?:[ \t;][^:\n]*)?:([^\n]*)")
 _DEFAULT_ZONE = re.compile(rb"\n(?i:X-WR-TIMEZONE)(?:[ \t;][^:\n]*)?:([^\n]*)")
-_START = re.compile(rb"\n(?i:DTSTART)")
+_END = b"\nEND:VEVENT"
+_READ = frozenset((b"EVENT", b"TODO", b"FREEBUSY"))
 
 
 class Component(NamedTuple):
@@ -32,74 +34,104 @@ class Component(NamedTuple):
     number: int  # Which match of _BEGIN opened it.
 
 
+Groups = dict[str, list[Component]]
+
+
 class Document:
     def __init__(self, data: bytes) -> None:
         if len(data) > MAX_BYTES:
             raise too_large()
-        self._data = data
-        self.groups: dict[str, list[Component]] = {}
+        text = data if b"\n" in data else data.replace(b"\r", b"\n")
+        text = b"\n" + text.removeprefix(codecs.BOM_UTF8)
+        self._before, *pieces = _BEGIN.split(text, MAX_EVENTS + 1)
+        if not pieces:
+            raise Unreadable(_what_it_is(data))
+        if len(pieces) > 2 * MAX_EVENTS:
+            raise too_many()
+        self._kinds: list[bytes] = list(map(bytes.upper, pieces[::2]))
+        self._bodies: list[bytes] = pieces[1::2]
+        self._numbers = [n for n, kind in enumerate(self._kinds) if kind in _READ]
         self.zones: dict[bytes, bytes] = {}
         self.default_zone = b""
-        self.problems: list[Problem] = []
-        pieces = _BEGIN.split(_unfolded(data), MAX_EVENTS + 1)
-        if len(pieces) == 1:
-            raise Unreadable(_what_it_is(data))
-        if len(pieces) > 2 * MAX_EVENTS + 1:
-            raise too_many()
-        wrapped = pieces[1].upper() == b"CALENDAR"
-        self.cut_short = wrapped and not _END_OF_CALENDAR.search(pieces[-1])
-        if self.cut_short:
-            self.problems.append(Problem("", "the text stops before END:VCALENDAR"))
-        for number, (kind, body) in enumerate(zip(pieces[1::2], pieces[2::2], strict=True)):
-            self._add(Component(kind.upper(), body, number))
-
-    def _add(self, component: Component) -> None:
-        kind, body, number = component
-        if kind == b"TIMEZONE":
-            if named := _TZID.search(body):
+        for number in (n for n, kind in enumerate(self._kinds) if kind not in _READ):
+            kind, body, _ = self._component(number)
+            if kind == b"TIMEZONE" and (named := _TZID.search(body)):
                 self.zones[named[1].strip()] = body
-        elif kind == b"CALENDAR":
-            if named := _DEFAULT_ZONE.search(body):
+            elif named := _DEFAULT_ZONE.search(body):
                 self.default_zone = named[1].strip()
-        elif kind != b"JOURNAL":
-            end = body.find(b"\nEND:V" + kind)
-            if end >= 0 and len(body) > end + len(kind) + 6:
-                self._check_stray(body[end:], number)
-                component = Component(kind, body := body[: end + len(kind) + 6], number)
+        # With any of these, events may be missing from the text and yet not from the calendar.
+        self.problems: list[Problem] = []
+        if self._kinds[0] == b"CALENDAR" and not _END_OF_CALENDAR.search(self._bodies[-1]):
+            self.problems.append(Problem("", "the text stops before END:VCALENDAR"))
+        if text.count(_END) > self._kinds.count(b"EVENT"):
+            self.problems += self._strays()
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    @cached_property
+    def groups(self) -> Groups:
+        """The components of each UID."""
+        return self._grouped(self._numbers)
+
+    def changes(self, before: Mapping[str, str]) -> tuple[Groups, dict[str, str]]:
+        """The UIDs that changed, with no components if they have gone; and the next `before`.
+
+        That maps the digest of each component to its UID. A key that is no component's digest
+        makes its UID count as changed.
+        """
+        digests = self._digests()
+        new = self._grouped(number for digest, number in digests.items() if digest not in before)
+        uids = {component.number: uid for uid, group in new.items() for component in group}
+        after = {digest: before.get(digest) or uids[number] for digest, number in digests.items()}
+        changed: Groups = {uid: [] for digest, uid in before.items() if digest not in after} | new
+        for digest, uid in after.items():
+            if uid in changed and digest in before:
+                changed[uid].append(self._component(digests[digest]))
+        return changed, after
+
+    def line_of(self, number: int) -> int:
+        return self._lines[number]
+
+    def _digests(self) -> dict[str, int]:
+        """Of all that bears on each component. Feeds change DTSTAMP at every request."""
+        zones = sorted(
+            (name.split(b"\\")[0].strip(b'"').lower(), _digest(body))
+            for name, body in self.zones.items()
+            if not iana_zone(name.decode(errors="replace"))
+        )
+        digests = {}
+        for number in self._numbers:
+            text = _STAMP.sub(b"", self._bodies[number], 1) + self.default_zone
+            if zones:
+                plain = _unfolded(text).lower()
+                text += "".join([digest for name, digest in zones if name in plain]).encode()
+            digests[sha256(text).hexdigest()[:20]] = number
+        return digests
+
+    def _component(self, number: int) -> Component:
+        return Component(self._kinds[number], _unfolded(self._bodies[number]), number)
+
+    def _grouped(self, numbers: Iterable[int]) -> Groups:
+        groups: Groups = {}
+        for component in map(self._component, numbers):
+            body = component.body
             # Apple gives alarms a UID of their own.
             named = _UID.search(_ALARM.sub(b"", body) if b"VALARM" in body else body)
             uid = named[1].strip()[:1000].decode(errors="replace") if named else ""
-            self.groups.setdefault(uid or _digest(_STAMP.sub(b"", body)), []).append(component)
-        if kind == b"CALENDAR":
-            self._check_stray(body, number)
+            groups.setdefault(uid or _digest(_STAMP.sub(b"", body)), []).append(component)
+        return groups
 
-    def _check_stray(self, text: bytes, number: int) -> None:
-        if _START.search(text):
-            reason = "an event after this one lacks its BEGIN:VEVENT"
-            self.problems.append(Problem(f"line {self.line_of(number)}", reason))
-
-    def digests(self) -> Iterator[tuple[str, str]]:
-        """Each UID with a digest of all that bears on it. Feeds restamp DTSTAMP on each request."""
-        # A known name such as Europe/Paris is not looked up here, but hashing it does no harm.
-        zones = [(name.split(b"\\")[0], _digest(b).encode()) for name, b in self.zones.items()]
-        zones.sort()
-        for uid, group in self.groups.items():
-            text = group[0].body if len(group) == 1 else b"".join(sorted(c.body for c in group))
-            used = [digest for name, digest in zones if name in text]
-            yield uid, _digest(b"".join((_STAMP.sub(b"", text), self.default_zone, *used)))
-
-    def line_of(self, number: int) -> int:
-        return self._lines[min(number, len(self._lines) - 1)]
+    def _strays(self) -> Iterable[Problem]:
+        for number, (kind, body) in enumerate(zip(self._kinds, self._bodies, strict=True)):
+            if body.count(_END) > (kind == b"EVENT"):
+                reason = "an event after this one lacks its BEGIN:VEVENT"
+                yield Problem(f"line {self.line_of(number)}", reason)
 
     @cached_property
     def _lines(self) -> list[int]:
-        text = _with_line_feeds(self._data)
-        lines, line, position = [], 0, 0
-        for match in _BEGIN.finditer(text):
-            line += text.count(b"\n", position, match.start() + 1)
-            position = match.start() + 1
-            lines.append(line)
-        return lines or [1]
+        breaks = (body.count(b"\n") + 1 for body in self._bodies)
+        return list(accumulate(breaks, initial=self._before.count(b"\n") + 1))
 
 
 def too_large() -> Unreadable:
@@ -110,14 +142,9 @@ def too_many() -> Unreadable:
     return Unreadable(f"it has more than {MAX_EVENTS:,} events")
 
 
-def _with_line_feeds(data: bytes) -> bytes:
-    text = data.replace(b"\r", b"" if b"\n" in data else b"\n")
-    return b"\n" + text.removeprefix(codecs.BOM_UTF8)
-
-
-def _unfolded(data: bytes) -> bytes:
+def _unfolded(body: bytes) -> bytes:
     # On bytes, because a fold may fall inside a character.
-    return _with_line_feeds(data).replace(b"\n ", b"").replace(b"\n\t", b"")
+    return body.replace(b"\r", b"").replace(b"\n ", b"").replace(b"\n\t", b"")
 
 
 def _digest(text: bytes) -> str:

@@ -14,7 +14,7 @@ from ...messages.base import Message, Progress
 from ...outputs import Job
 from .event_text import is_own_name
 from .model import Unreadable
-from .reading import Comparison, Known, Reading, Viewpoint, fingerprint, stamps_of
+from .reading import Comparison, Known, Reading, Viewpoint
 from .series import read_series
 
 if TYPE_CHECKING:
@@ -58,19 +58,22 @@ class ReadFiles(Job):
     after: int
     path: Path
     viewpoint: Viewpoint
+    fingerprint: str
+    stamps: dict[str, str]
     known: dict[str, Known]
 
     def run(self, report: Report) -> Message:
+        return self.attempt(report, quick=False)
+
+    def attempt(self, report: Report, *, quick: bool) -> FilesRead | Failed:
         progress = partial(_progress, report, f"Reading {self.calendar}")
+        comparison = Comparison(self.path, self.viewpoint, quick=quick, report=progress)
         try:
-            stamps = stamps_of(self.path)
-            comparison = Comparison(self.path, self.viewpoint, report=progress)
-            reading = comparison.read(stamps, self.known)
+            reading = comparison.read(self.stamps, self.known)
         except Unreadable as error:
             return Failed(calendar=self.calendar, error=str(error))
-        seen = fingerprint(stamps, self.viewpoint)
         return FilesRead(
-            calendar=self.calendar, after=self.after, fingerprint=seen, reading=reading
+            calendar=self.calendar, after=self.after, fingerprint=self.fingerprint, reading=reading
         )
 
 

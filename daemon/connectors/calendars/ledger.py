@@ -18,6 +18,7 @@ CREATE TABLE IF NOT EXISTS calendars (name TEXT PRIMARY KEY, standing TEXT NOT N
 CREATE TABLE IF NOT EXISTS documents (
     calendar TEXT, name TEXT, stamp TEXT NOT NULL, events INTEGER NOT NULL,
     problems TEXT NOT NULL, digests TEXT NOT NULL, PRIMARY KEY (calendar, name));
+CREATE INDEX IF NOT EXISTS troubled ON documents (calendar) WHERE problems <> '[]';
 CREATE TABLE IF NOT EXISTS own_events (name TEXT PRIMARY KEY, event TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS copies (
     server TEXT, name TEXT, digest TEXT NOT NULL, etag TEXT, PRIMARY KEY (server, name));
@@ -57,27 +58,28 @@ class Ledger:
         self._db.execute("DELETE FROM calendars WHERE name = ?", (calendar,))
         self._db.execute("DELETE FROM documents WHERE calendar = ?", (calendar,))
 
-    def known(self, calendar: str) -> dict[str, Known]:
-        query = "SELECT name, stamp, events, digests, problems FROM documents WHERE calendar = ?"
-        return {row[0]: Known._make(row[1:]) for row in self._db.execute(query, (calendar,))}
+    def outdated(
+        self, calendar: str, stamps: dict[str, str]
+    ) -> tuple[dict[str, str], dict[str, Known]]:
+        """The stamps that are new, and what is known of the documents that changed or went."""
+        query = "SELECT name, stamp FROM documents WHERE calendar = ?"
+        new, stale = dict(stamps), []
+        for name, stamp in self._db.execute(query, (calendar,)):
+            if new.get(name) == stamp:
+                del new[name]
+            else:
+                stale.append(name)
+        query = f"SELECT {', '.join(Known._fields)} FROM documents WHERE calendar = ? AND name = ?"
+        return new, {n: Known(*self._db.execute(query, (calendar, n)).fetchone()) for n in stale}
 
     def distrust(self, calendar: str) -> None:
         """Makes every event be read again, and still be removed if it has gone."""
         self._db.execute(
             "UPDATE documents SET stamp = '', "
-            "digests = (SELECT json_group_object(key, '') FROM json_each(digests)) "
+            "digests = (SELECT json_group_object('again ' || value, value) FROM json_each(digests)) "
             "WHERE calendar = ?",
             (calendar,),
         )
-
-    def events_after(self, calendar: str, reading: Reading) -> int:
-        """How many events the calendar has once `reading` is recorded."""
-        (kept,) = self._db.execute(
-            "SELECT total(events) FROM documents WHERE calendar = ? "
-            "AND name NOT IN (SELECT value FROM json_each(?))",
-            (calendar, json.dumps(list(reading.documents))),
-        ).fetchone()
-        return int(kept) + sum(known.events for known in reading.documents.values() if known)
 
     def record(self, calendar: str, reading: Reading) -> None:
         documents = reading.documents.items()

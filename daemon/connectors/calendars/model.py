@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, NamedTuple
+from zoneinfo import ZoneInfo
 
 Origin = Literal["booking", "task", "invitation"]
 
@@ -14,6 +15,13 @@ def to_seconds(instant: datetime) -> int:
 
 def to_instant(seconds: int) -> datetime:
     return EPOCH + timedelta(0, seconds)
+
+
+def iana_zone(name: str) -> ZoneInfo | None:
+    try:
+        return ZoneInfo(name)
+    except (LookupError, ValueError, OSError):
+        return None
 
 
 class Occurrence(NamedTuple):

@@ -18,7 +18,7 @@ from zoneinfo import ZoneInfo
 from pydantic import TypeAdapter
 
 from ....config.settings import Settings
-from .document import Document, too_large, too_many
+from .document import Document, Groups, too_large, too_many
 from .limits import MAX_BYTES, MAX_EVENTS, MAX_FOLDER_DEPTH, MAX_PROBLEMS, MAX_TIMES
 from .model import Change, Problem, Unreadable
 
@@ -44,7 +44,7 @@ class Known(NamedTuple):
 
     stamp: str = ""
     events: int = 0
-    digests: str = "{}"  # JSON, by UID. It is decoded only if the document has changed.
+    digests: str = "{}"  # For `Document.changes`, as JSON.
     problems: str = "[]"
 
 
@@ -52,6 +52,7 @@ class Known(NamedTuple):
 class Reading:
     documents: dict[str, Known | None] = field(default_factory=dict)  # None: it has gone.
     pieces: list[str] = field(default_factory=list)  # `Change`s as JSON lines, cut anywhere.
+    gained: int = 0  # Events.
 
 
 class TooLong(Exception):
@@ -100,13 +101,12 @@ class Comparison:
         self._events = self._groups = self._times = 0
 
     def read(self, stamps: Mapping[str, str], known: Mapping[str, Known]) -> Reading:
-        new = Known()
-        changed = [name for name in stamps if stamps[name] != known.get(name, new).stamp]
-        self._allow(len(changed))
-        for done, name in enumerate(changed):
+        """Reads the documents that have `stamps`. Those that are only `known` have gone."""
+        self._allow(len(stamps))
+        for done, name in enumerate(stamps):
             if done % 500 == 499:
-                self._report(done, len(changed))
-            before = known.get(name, new)
+                self._report(done, len(stamps))
+            before = known.get(name, Known())
             try:
                 after = self._compare(name, before)
             except Unreadable as error:
@@ -116,53 +116,49 @@ class Comparison:
             self._reading.documents[name] = after._replace(stamp=stamps[name])
             self._check_limits()
         for name in known.keys() - stamps.keys():
-            for uid in json.loads(known[name].digests):
+            for uid in set(json.loads(known[name].digests).values()):
                 self._add(Change(name, uid))
             self._reading.documents[name] = None
+        self._reading.gained = sum(k.events for k in self._reading.documents.values() if k)
+        self._reading.gained -= sum(k.events for k in known.values())
         if self._unsent:
             self._reading.pieces.append(self._unsent.decode())
         return self._reading
 
     def _compare(self, name: str, before: Known) -> Known:
         document = Document(self._load(name, before))
-        old, new = json.loads(before.digests), dict(document.digests())
-        changed = [uid for uid, digest in new.items() if old.get(uid) != digest]
-        self._groups += len(changed)
+        changed, digests = document.changes(json.loads(before.digests))
+        self._events += len(document)
+        self._groups += sum(map(bool, changed.values()))
         self._allow(self._groups)
         problems = list(document.problems)
         for uid, found in self._parse(name, document, changed):
-            # No digest, so that it is read again with the document, and its line stays right.
-            new[uid] = ""
+            # It is looked at again whenever the document changes, so its line stays right.
+            digests[f"again {uid}"] = uid
             problems += found
-        events = sum(map(len, document.groups.values()))
-        self._events += events
-        if document.problems:  # Events may be missing from the text, yet not from the calendar.
-            new, events = old | new, max(events, before.events)
-        for uid in old.keys() - new.keys():
-            self._add(Change(name, uid))
+        events = max(len(document), before.events if document.problems else 0)
         problems = [p._replace(place=", ".join(filter(None, (name, p.place)))) for p in problems]
-        return Known("", events, json.dumps(new), json.dumps(_most_pressing(problems)))
+        return Known("", events, json.dumps(digests), json.dumps(_most_pressing(problems)))
 
     def _parse(
-        self, name: str, document: Document, uids: list[str]
+        self, name: str, document: Document, changed: Groups
     ) -> Iterator[tuple[str, list[Problem]]]:
         """Adds the changes, and yields the UIDs that were not wholly read."""
-        if not uids:
+        if not changed:
             return
         from .components import Reader
 
         zone, addresses, year = self._viewpoint
         reader = Reader(document, ZoneInfo(zone), addresses, year)
-        for done, uid in enumerate(uids):
+        for done, (uid, group) in enumerate(changed.items()):
             if done % 1000 == 999:
-                self._report(done, len(uids))
-            series, todo, problems = reader.read(uid)
-            if series and document.cut_short:
-                series = series._replace(damaged=True)
-            if series or todo or not problems:
-                self._add(Change(name, uid, series, todo))
-            if problems or document.cut_short:
+                self._report(done, len(changed))
+            series, todo, problems = reader.read(uid, group)
+            if doubtful := problems or document.problems:
+                series = series and series._replace(damaged=True)
                 yield uid, problems
+            if series or todo or not doubtful:
+                self._add(Change(name, uid, series, todo))
             self._times += len(series.times) if series else 0
             self._check_limits()
 

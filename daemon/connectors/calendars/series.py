@@ -35,7 +35,7 @@ def read_series(
 
     document = Document(ical)
     reader = Reader(document, zone, my_addresses, now.year if now else 2030)
-    entries = [reader.read(uid) for uid in document.groups]
+    entries = [reader.read(uid, group) for uid, group in document.groups.items()]
     return (
         [entry.series for entry in entries if entry.series],
         [entry.todo for entry in entries if entry.todo],

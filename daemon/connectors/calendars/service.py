@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from ....config.calendars import source_named
 from ....config.home import write_private
 from ....config.refusal import Refusal
+from ...memory import release_memory
 from ...messages.base import Failure, Message
 from ...messages.calendars import (
     EraseEvent,
@@ -22,7 +23,7 @@ from ...messages.lifecycle import JobFailed, Started
 from ...messages.notices import Noticed
 from ...outputs import Answer, Cancel, Defer, Delegate, Outputs, Poll, Wake
 from ...service import Service, handlers_in, handles
-from .connector import Conclude, Connector, job_key
+from .connector import Conclude, Connector, Tidy, job_key
 from .event_text import event_text, file_name
 from .jobs import Failed, FetchCalDav, Fetched, FilesRead, Write, copies_folder, identity
 from .model import Unreadable, to_seconds
@@ -135,6 +136,12 @@ def take_failure(connector: Connector, failure: Failed | JobFailed, now: datetim
     yield Answer(f"purge/{name}", Failure(error=failure.error))
     if name in connector.sources:
         yield from connector.failed(name, failure.error, now)
+
+
+@handles
+def tidy(connector: Connector, message: Tidy, now: datetime) -> None:
+    if connector.lasting:
+        release_memory()
 
 
 @handles

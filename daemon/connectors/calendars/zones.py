@@ -8,11 +8,13 @@ import re
 from collections.abc import Mapping
 from datetime import timedelta, timezone, tzinfo
 from functools import cache, lru_cache
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import available_timezones
 
 from icalendar import Timezone
 from icalendar.parser import unescape_backslash
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
+
+from .model import iana_zone
 
 _OFFSET = re.compile(r"\(?(?:UTC|GMT) ?([+-])([01]?\d)(?::?([0-5]\d))?\)?", re.IGNORECASE)
 _NEEDED = re.compile(r"(BEGIN|END):(STANDARD|DAYLIGHT)$|DTSTART|TZOFFSET|RDATE|RRULE|TZID", re.I)
@@ -31,14 +33,14 @@ class Zones:
     def is_defined(self, name: bytes) -> bool:
         """Whether the document's own definition of this zone has been used."""
         wanted = _plain(name)
-        return any(used.casefold() == wanted and not _by_key(used) for used in self._found)
+        return any(used.casefold() == wanted and not iana_zone(used) for used in self._found)
 
     def find(self, name: str) -> tzinfo | None:
         """An IANA name wins over its definition, which often covers only a few years."""
         if name not in self._found:
             definition = self._definitions.get(name.casefold())
             self._found[name] = (
-                _by_key(name) or (definition and _defined(definition)) or _guessed(name)
+                iana_zone(name) or (definition and _defined(definition)) or _guessed(name)
             )
         return self._found[name]
 
@@ -51,13 +53,6 @@ def definition_lines(body: bytes) -> list[str]:
 
 def _plain(name: bytes) -> str:
     return unescape_backslash(name.decode(errors="replace")).strip('"').casefold()
-
-
-def _by_key(name: str) -> tzinfo | None:
-    try:
-        return ZoneInfo(name)
-    except (LookupError, ValueError, OSError):
-        return None
 
 
 @lru_cache(maxsize=64)
@@ -89,7 +84,7 @@ def _guessed(name: str) -> tzinfo | None:
         candidates += (place.strip() for place in re.split("[,:/]", plain[offset.end() :]))
     for candidate in candidates:
         if candidate in known:
-            return _by_key(known[candidate])
+            return iana_zone(known[candidate])
     if offset and offset.end() == len(plain):
         sign, hours, minutes = offset.groups("0")
         return timezone(timedelta(hours=int(sign + hours), minutes=int(sign + minutes)))

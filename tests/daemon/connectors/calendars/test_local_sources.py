@@ -44,7 +44,7 @@ def computer(world, file):
 def parsed(monkeypatch):
     """The UIDs that are parsed from now on."""
     uids, read = [], components.Reader.read
-    monkeypatch.setattr(components.Reader, "read", lambda r, uid: uids.append(uid) or read(r, uid))
+    monkeypatch.setattr(components.Reader, "read", lambda *a: uids.append(a[1]) or read(*a))
     return uids
 
 
@@ -59,7 +59,7 @@ def after_saving(computer, file, content, **options):
 
 
 def test_only_what_changed_is_parsed_even_if_all_is_restamped(computer, file, parsed):
-    changed = calendar(meeting(4, uid="day-3"), meeting(2)).replace(b"P:202701", b"P:202702")
+    changed = calendar(meeting(2), meeting(4, uid="day-3")).replace(b"P:202701", b"P:202702")
     assert after_saving(computer, file, changed) == ([2, 4], [])
     assert parsed == ["day-3"]
 
