@@ -14,7 +14,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from .errors import PlanningError
-from .formulas import FALSE, TRUE, Formula, Literal, all_of, holds, mentioned
+from .formulas import FALSE, TRUE, Formula, Literal, all_of, conjuncts, holds, mentioned, negate
 
 # Probabilities that add up to within this of 1 are taken to leave no remainder.
 ROUNDING = 1e-12
@@ -163,7 +163,18 @@ def only(kind: type[Literal | Reward], effect: Effect) -> Effect:
 def most_outcomes(effect: Effect) -> float:
     """A bound on the number of ways in which the effect can turn out in one state."""
     if isinstance(effect, Together):
-        return math.prod(map(most_outcomes, effect.parts))
+        # Of neighbours whose conditions contradict each other, one at most has a say.
+        total = most = 1.0
+        rivals: list[set[Formula]] = []
+        for part in effect.parts:
+            if (count := most_outcomes(part)) > 1:
+                tests = conjuncts(part.condition) if isinstance(part, When) else ()
+                denied = {negate(test) for test in tests if isinstance(test, Literal)}
+                if any(denied.isdisjoint(rival) for rival in rivals):
+                    total, most, rivals = total * most, 1.0, []
+                most = max(most, count)
+                rivals.append(set(tests))
+        return total * most
     if isinstance(effect, Chance):
         return sum(most_outcomes(branch) for _, branch in effect.outcomes)
     return most_outcomes(effect.effect) if isinstance(effect, When) else 1.0

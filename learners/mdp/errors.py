@@ -9,7 +9,7 @@ class TooLarge(PlanningError):
     """The problem needs more memory than is allowed."""
 
     def __init__(self, reason: str, needed: float, limit: float) -> None:
-        super().__init__(f"{reason}: that needs {_size(needed)}, and the limit is {_size(limit)}")
+        super().__init__(f"{reason}: that needs over {_size(needed)}; the limit is {_size(limit)}")
 
 
 class Irrevisable(PlanningError):
@@ -17,4 +17,5 @@ class Irrevisable(PlanningError):
 
 
 def _size(count: float) -> str:
-    return f"{count / 2**30:,.1f} GB" if count >= 2**30 else f"{count / 2**20:,.0f} MB"
+    """Rounded down."""
+    return f"{count * 10 // 2**30 / 10:,.1f} GB" if count >= 2**30 else f"{count // 2**20:,.0f} MB"

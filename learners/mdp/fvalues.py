@@ -149,7 +149,9 @@ class FValue:
         # The more literals a term fixes the smaller it is, so the full size is reached last.
         *others, last = sorted(step.mixture, key=len, reverse=True)
         terms = [step.mixture[literals] * rules.restrict(region, literals) for literals in others]
-        total = reduce(np.add, [*terms, step.reward] if step.reward or not terms else terms)
+        if step.reward or not terms:
+            terms.insert(0, np.array(step.reward))
+        total = reduce(np.add, terms)
         if not in_place:
             mixed = total + step.mixture[last] * rules.restrict(region, last)
             self._table = np.where(rules.truth(step.condition), mixed, table)

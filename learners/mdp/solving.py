@@ -28,6 +28,7 @@ WHOLE_VARIABLES = 12
 MANY_OUTCOMES = 64
 MAX_RULE_ACTIONS = 1000
 PROBE_VARIABLES = 18
+PATIENT_SWEEPS = 1000
 
 
 def solve(
@@ -60,9 +61,16 @@ def solve(
                 return _by_graph(model, criterion, probe, start, whole)
         for name in engines:
             try:
-                if name == "rbab":
+                if name == "reachable":
+                    return _by_graph(model, criterion, budget, start, whole)
+                if criterion != MaxProbability() or name == engines[-1]:
                     return _by_rules(model, criterion, budget, start)
-                return _by_graph(model, criterion, budget, start, whole)
+                # Sweeps may crawl toward a probability, and the graph has a remedy for that.
+                brief = replace(budget, sweeps=min(budget.sweeps, PATIENT_SWEEPS))
+                policy = _by_rules(model, criterion, brief, start)
+                if policy.error <= budget.tolerance:
+                    return policy
+                engines.append("rbab")  # The last resort, if the graph does not fit.
             except TooLarge as refusal:
                 refusals.append(refusal.with_traceback(None))  # Its frames hold the arrays.
     except MemoryError:

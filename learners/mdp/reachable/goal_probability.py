@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..budget import Budget
 from ..iteration import Integers, Result
 from ..rbab import Floats
-from . import kernels
+from . import elimination, kernels
 from .graph import Graph
 
 Mask = NDArray[np.bool_]
@@ -106,13 +106,18 @@ class _Solver:
     ) -> tuple[Floats, float]:
         states, leader = self._merge(unknown)
         exits = np.full_like(leader, -1)
-        done, sweeps = 0, 1
+        done, sweeps, eliminated = 0, 1, False
         while len(states):
             work = 2 * self._branches(states)
             sweeps = max(1, min(sweeps, self.run.slice // work, budget.sweeps - done))
             self.run.spend(sweeps * work)
             arguments = (self.graph.probability, states, leader, lower, upper, exits, sweeps)
             done += self.run(kernels.tighten, *self._rows, *arguments)
+            count = np.count_nonzero(leader[states] == states)
+            # By now the sweeps have cost about as much as eliminating would.
+            if not eliminated and count <= elimination.MAX_GROUPS and done > 64 + count**2 / 2000:
+                elimination.close_bounds(self.graph, states, leader, lower, upper, exits)
+                eliminated = True
             gaps = upper[leader[states]] - lower[leader[states]]
             budget.progress(f"Sweep {done:,}, within {gaps.max() / 2:.1e}")
             if gaps.max() <= 2 * budget.tolerance or done >= budget.sweeps:
@@ -122,4 +127,4 @@ class _Solver:
         ways_out = exits[exits >= 0]
         self._attract(self._owner[ways_out])
         self.chosen[self._owner[ways_out]] = ways_out
-        return ((lower + upper) / 2)[leader], float((upper - lower)[leader].max()) / 2
+        return ((lower + upper) / 2)[leader], float(abs(upper - lower)[leader].max()) / 2

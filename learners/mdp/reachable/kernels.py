@@ -205,5 +205,5 @@ def tighten(
                     if high / leaving > ceiling:
                         ceiling = high / leaving
             if place + 1 == len(states) or leader[states[place + 1]] != group:
-                upper[group], ceiling = ceiling, 0.0
+                upper[group], ceiling = min(upper[group], ceiling), 0.0
     return sweeps

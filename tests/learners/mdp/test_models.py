@@ -8,7 +8,7 @@ from random_mdps import all_states, names, random_effect, random_formula, random
 
 from paribus.learners import mdp
 from paribus.learners.mdp import Case, Literal, Split
-from paribus.learners.mdp.effects import distribution
+from paribus.learners.mdp.effects import distribution, most_outcomes
 
 
 def test_conflicts_are_exactly_those_that_some_state_allows():
@@ -25,6 +25,18 @@ def test_conflicts_are_exactly_those_that_some_state_allows():
             if (name, not value) in literals
         }
         assert {c.variable for c in mdp.conflicts(effect, precondition)} == expected
+
+
+def test_the_bound_on_outcomes_holds_and_sees_exclusive_conditions():
+    variables = names(3)
+    for seed in range(100):
+        effect = random_effect(random.Random(seed), variables, 4)
+        assert most_outcomes(effect) >= max(
+            len(distribution(effect, s)) for s in all_states(variables)
+        )
+    row = {"a": [(0.5, "0"), (0.5, "1")]}
+    (action,) = mdp.ExplicitMDP({str(s): row for s in range(50)}, "0").to_model().actions
+    assert most_outcomes(action.effect) == 2
 
 
 def test_a_model_survives_json_and_ppddl():

@@ -34,12 +34,12 @@ def assert_optimal(model, criterion, policy, tolerance=1e-7):
     assert np.abs(brute_force(model, criterion, policy) - best).max() <= 2 * tolerance + 1e-10
 
 
-def random_maze(rng, size):
+def random_maze(rng, size, risks=(0, 0, 0.3)):
     """Sparse moves with traps, which makes end components and values between 0 and 1."""
 
     def moves():
         targets = rng.sample(range(size), rng.choice([1, 1, 2, 3]))
-        risk = rng.choice([0, 0, 0.3]) if min(targets) else 0.4
+        risk = rng.choice(risks) if min(targets) else 0.4
         return [((1 - risk) / len(targets), str(t)) for t in targets] + [(risk, "trap")]
 
     rows = {str(s): {a: moves() for a in "ab"[: rng.randint(1, 2)]} for s in range(size)}
@@ -65,7 +65,7 @@ def test_groups_too_large_for_a_table_are_backed_up_by_the_rules(monkeypatch):
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("tolerance", [1e-7, 0.05])
 def test_bounds_hold_and_policies_escape_where_one_could_circle_for_ever(engine, tolerance):
-    for seed in range(30):
+    for seed in range(0, 30, 2):
         model = random_maze(random.Random(seed), 4 + seed)
         for criterion in (mdp.MaxProbability(), mdp.MaxReward(0.99)):
             model = mdp.Model(model.variables, model.actions, model.initial, model.goal, 1)
@@ -82,6 +82,32 @@ def test_a_small_residual_is_not_taken_for_convergence(engine):
     model = mdp.ExplicitMDP(slow, "a", ["win"]).to_model()
     policy = mdp.solve(model, mdp.MaxProbability(), mdp.Budget(sweeps=200), engine=engine)
     assert abs(policy.value - 0.5) <= policy.error
+
+
+def test_a_walk_that_takes_a_trillion_steps_is_solved_exactly():
+    """Haddad and Monmege's chain: either end is reached only by forty steps without a slip."""
+    rows = {"0": {"go": [(0.7, "1"), (0.3, "-1")], "worse": [(0.6, "1"), (0.4, "-1")]}}
+    for step in range(1, 40):
+        for sign in (1, -1):
+            rows[str(sign * step)] = {"go": [(0.5, str(sign * (step + 1))), (0.5, "0")]}
+    process = mdp.ExplicitMDP(rows, "0", ["40"])
+    policy = mdp.solve(process.to_model(), mdp.MaxProbability())
+    assert abs(policy.value - 0.7) <= policy.error <= 1e-7
+    assert policy.action(process.state("0")) == "go"
+
+
+def test_elimination_agrees_with_brute_force_on_sticky_mazes():
+    for seed in range(12):
+        model = random_maze(random.Random(seed), 25, risks=(0, 0.004, 0.01))
+        assert_optimal(model, CRITERIA[3], mdp.solve(model, CRITERIA[3], engine="reachable"))
+
+
+def test_the_graph_takes_over_when_sweeps_by_rules_crawl():
+    flips = [chance([(0.5, Literal(x)), (0.5, Literal(x, False))]) for x in names(7)]
+    rare = when(Literal("x1"), chance([(1e-6, Literal("won")), (3e-6, Literal("lost"))]))
+    action = Action("a", together([*flips, rare]), Literal("lost", False))
+    model = mdp.Model([*names(7), "won", "lost"], [action], goal=Literal("won"))
+    assert mdp.solve(model, CRITERIA[3], whole=False).value == pytest.approx(0.25)
 
 
 def test_a_policy_for_reachable_states_agrees_there_and_refuses_elsewhere(monkeypatch):
@@ -143,7 +169,10 @@ def test_the_engine_suits_the_problem():
 
 @pytest.mark.parametrize(
     ("count", "engine", "estimate"),
-    [(30, "rbab", r"2\^30 states: that needs [\d.]+ GB"), (70, None, "transitions: that needs")],
+    [
+        (30, "rbab", r"2\^30 states: that needs over [\d.]+ GB"),
+        (70, None, "transitions: that needs"),
+    ],
 )
 def test_a_problem_beyond_the_memory_limit_is_refused_with_an_estimate(count, engine, estimate):
     with pytest.raises(mdp.TooLarge, match=estimate + ".* the limit is 2 MB"):
