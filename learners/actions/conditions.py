@@ -17,7 +17,7 @@ from .mixtures import Evidence, Flags, Floats, Mixture, Sample, effect_price, fi
 Cases = Mapping[Term, Distribution]
 
 MIN_SPLIT = 8  # transitions
-MAX_DEPTH = 8
+MAX_CONDITION = 10  # literals
 PARITY_ROWS = 4_000  # the search for pairs looks at no more transitions than this
 
 
@@ -44,21 +44,27 @@ def fit_cases(
 
 
 def _grow(
-    sample: Sample, condition: Term, whole: Mixture, prior: Distribution, depth: int = 0
+    sample: Sample, condition: Term, whole: Mixture, prior: Distribution, patient: bool = True
 ) -> dict[Term, Mixture]:
-    if depth == MAX_DEPTH or sample.counts.sum() < MIN_SPLIT:
+    """One split that does not pay is followed further, in case the next one makes up for it."""
+    if condition.size >= MAX_CONDITION or sample.counts.sum() < MIN_SPLIT:
         return {condition: whole}
     variable = _best_split(sample, whole, prior)
     if variable is None:
         return {condition: whole}
+
+    def pays(leaves: dict[Term, Mixture]) -> bool:
+        price = (len(leaves) - 1) * log(sample.variables)
+        return sum(leaf.score for leaf in leaves.values()) - price > whole.score
+
+    sides = [condition.setting(variable, value) for value in (False, True)]
+    halves = {side: fit_mixture(sample.under(side), prior, list(whole.effects)) for side in sides}
+    if not (patient or pays(halves)):
+        return {condition: whole}
     leaves: dict[Term, Mixture] = {}
-    for value in (False, True):
-        side = condition.setting(variable, value)
-        part = sample.under(side)
-        mixture = fit_mixture(part, prior, list(whole.effects))
-        leaves |= _grow(part, side, mixture, prior, depth + 1)
-    score = sum(leaf.score for leaf in leaves.values()) - (len(leaves) - 1) * log(sample.variables)
-    return leaves if score > whole.score else {condition: whole}
+    for side, half in halves.items():
+        leaves |= _grow(sample.under(side), side, half, prior, patient=pays(halves))
+    return leaves if pays(leaves) else {condition: whole}
 
 
 def _best_split(sample: Sample, whole: Mixture, prior: Distribution) -> int | None:

@@ -20,6 +20,7 @@ Flags = NDArray[np.bool_]
 LITERAL_PRICE = 0.7  # in nats, like every score here
 MAX_PROPOSALS = 4  # rounds of looking for a better effect
 MAX_EFFECTS = 256  # beyond this the action has no compact form, and none is looked for
+TRIED_DROPS = 16  # in each round of pruning
 TINY = 1e-12
 
 
@@ -144,7 +145,7 @@ def _climb(sample: Sample, weights: Floats, effect: Term) -> Term:
 
 
 def _pruned(sample: Sample, effects: list[Term], prior: Distribution) -> Mixture:
-    """Fit the chances, dropping effects one at a time while one is not worth its price."""
+    """Fit the chances, dropping effects while some are not worth their price."""
     evidence = Evidence(sample, effects, prior)
     weights = evidence.weights()
     prices = effect_price(sample) + LITERAL_PRICE * np.array(
@@ -154,10 +155,13 @@ def _pruned(sample: Sample, effects: list[Term], prior: Distribution) -> Mixture
     chances = np.full(len(effects), 1 / len(effects))
     while True:
         explanations = evidence.explained * kept
-        spare = kept & ~explanations[explanations.sum(axis=1) == 1].any(axis=0)
-        # The first choice keeps them all; each of the others leaves one out.
-        choices = np.vstack([kept, kept & ~np.eye(len(effects), dtype=np.bool_)[spare]])
-        fitted, scores = evidence.maximise(weights, choices * (chances + 0.01), 15)
+        spare = np.flatnonzero(kept & ~explanations[explanations.sum(axis=1) == 1].any(axis=0))
+        rarest = np.eye(len(effects), dtype=np.bool_)[spare[chances[spare].argsort()][:TRIED_DROPS]]
+        # The first choice keeps them all. The others leave out one of the rarest, or several.
+        dropped = np.vstack([np.zeros_like(kept), rarest, rarest.cumsum(axis=0)[3::4] > 0])
+        choices = kept & ~dropped
+        choices = choices[(choices @ evidence.explained.T).all(axis=1)]
+        fitted, scores = evidence.maximise(weights, choices * (chances + 0.01 / kept.sum()), 15)
         scores -= choices @ prices
         best = int(scores.argmax())
         if best == 0:

@@ -36,3 +36,14 @@ def answer_habit(conversation: Conversation, match: re.Match[str]) -> Any:
         "agenda/answer-habit", number=int(match["number"]), accept=bool(match["yes"])
     )
     return None
+
+
+@intent(r"\d{1,9}", order=20)
+def choose_habit(conversation: Conversation, match: re.Match[str]) -> Any:
+    if conversation.listed != "habits":
+        return NotImplemented
+    conversation.say(f"Make habit {match[0]} a firm rule?")
+    conversation.confirm(
+        lambda: conversation.relay("agenda/answer-habit", number=int(match[0]), accept=True)
+    )
+    return None

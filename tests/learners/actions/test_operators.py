@@ -3,8 +3,9 @@ import random
 
 import pytest
 from pytest import approx
+from random_mdps import all_states, names, random_effect
 
-from paribus.learners.actions.intervals import LearningError
+from paribus.learners.actions.intervals import LearningError, distance
 from paribus.learners.actions.operators import LearnedAction, learn_operator
 from paribus.learners.mdp import (
     FALSE,
@@ -32,10 +33,6 @@ from paribus.simulator.random_actions import (
     random_state,
     recovery_error,
 )
-
-
-def names(count):
-    return [f"x{number}" for number in range(1, count + 1)]
 
 
 def ones(**values):
@@ -118,6 +115,20 @@ def test_a_guess_counts_as_a_few_transitions_and_keeps_its_rewards():
     assert successors(action.effect, set()) == {frozenset({"asked"}): 1}
     assert expected_reward(action.effect, {"asked", "urgent"}) == approx(7.5 - 1)
     assert action.precondition == ASK.precondition
+
+
+def test_any_effect_tree_can_be_the_guess():
+    rng, variables = random.Random(0), names(4)
+    for _ in range(100):
+        guess = Action("a", random_effect(rng, variables))
+        learned = LearnedAction(variables, guess, strength=1e6)
+        state = random_state(variables, rng)
+        learned.learn([(state, next(iter(successors(guess.effect, state))))])
+        effect = learned.action.effect
+        for state in all_states(variables):
+            assert distance(successors(effect, state), successors(guess.effect, state)) < 1e-4
+            expected = expected_reward(guess.effect, state)
+            assert expected_reward(effect, state) == approx(expected, abs=1e-3)
 
 
 def test_a_surprise_adds_an_effect_at_once():

@@ -119,3 +119,6 @@ def test_the_command_and_the_chat(paribus, tmp_path):
     assert "not on offer" in paribus.fails("habits", "accept", "7")
     assert f'not offer "{FRIDAYS}" again' in paribus("habits", "decline", "2")
     assert f"New firm rule: {WEDNESDAYS}." in paribus.chat("what do I never do?", "accept 1")
+    paribus("undo")
+    paribus("undo")
+    assert f"New firm rule: {FRIDAYS}." in paribus.chat("habits", "2", "yes")
