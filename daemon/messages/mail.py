@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ...config.settings import Address
+from ...config.settings import Address, ZoneName
 from .base import Command, Event, Instant, Line, Record, Reply
 
 MAX_ENTRIES = 500
@@ -65,7 +65,7 @@ class Itip(Record):
     )
     sent_by: Address | None = Field(None, description="Who it says acts for the organiser.")
     zones: tuple[str, ...] = Field((), description="The VTIMEZONE blocks that `timing` needs.")
-    zone: str | None = Field(None, description="The IANA zone in which it was written.")
+    zone: ZoneName | None = Field(None, description="The IANA zone in which it was written.")
 
 
 class Mail(Record):

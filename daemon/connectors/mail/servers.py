@@ -12,7 +12,7 @@ from ....config.mail import ImapServer, MailServer
 from ....config.refusal import Refusal
 from ....config.secrets import read_password
 
-TIMEOUT_SECONDS = 20
+TIMEOUT_SECONDS = 15
 _IMAP_PORTS = {"tls": 993, "starttls": 143, "none": 143}
 _SMTP_PORTS = {"tls": 465, "starttls": 587, "none": 25}
 

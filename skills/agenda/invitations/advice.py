@@ -6,7 +6,7 @@ unlike the user: her working hours, what she tends to decline, and her taste.
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from ....daemon.messages.agenda import Span
@@ -31,6 +31,7 @@ _MOVABLE_PEOPLE = 8  # A larger meeting is not moved for one guest,
 _INTIMATE_PEOPLE = 3  # and only a small one for her taste,
 _CLEARLY_BETTER = 2.0  # when she is about seven times likelier to choose the other time.
 _DATES_NAMED = 6
+MOST_SKIPPED = 10
 _AFTER_HOURS = "You are free, but it is outside your working hours."
 
 
@@ -191,8 +192,9 @@ def _on_series(agenda: Agenda, invitation: Invitation, now: datetime) -> Advice:
         named += [f"{len(faults) - _DATES_NAMED} more"] * (len(faults) > _DATES_NAMED)
         first = next(iter(faults.values())).reason
         why = f"It clashes on {len(faults)} of {dates}: {listed(named)}. {first}"
-        action: Literal["accept", "decline"] = "accept" if len(good) >= len(faults) else "decline"
-        return _qualified(Advice(action=action, why=why, clashes=clashing), together)
+        few = len(faults) <= min(len(good), MOST_SKIPPED)
+        advice = Advice(action="accept" if few else "decline", why=why, clashes=clashing)
+        return _qualified(advice, together)
     if 2 * sum(_outside_hours(agenda, slot) for slot in slots) > len(slots):
         return Advice(action="decline", why=_AFTER_HOURS)
     return _qualified(Advice(action="accept", why=f"You are free on all {dates}."), together)

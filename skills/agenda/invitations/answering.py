@@ -16,10 +16,11 @@ from ..bookings import SYNC_PATIENCE
 from ..log import record
 from ..reading import read_request
 from ..state import Agenda, Hold
-from .advice import good_times, invitation_at, meeting_of, other_times, verdict_at
+from .advice import MOST_SKIPPED, good_times, invitation_at, meeting_of, other_times, verdict_at
 from .inbox import fresh_advice
 from .learning import learn_from, wonder
 from .naming import name_of, quoted
+from .ordering import in_order
 from .records import Advice, Item, Part, Step, Thread, items, threads
 from .replies import queue_reply
 from .subjects import Counter, Invitation, Subject, describe, find, inbox_changed, revision_of
@@ -135,6 +136,8 @@ def _answer_invitation(
     if order.skip_clashes and order.answer in ("accept", "tentative") and advice.clashes:
         if len(advice.clashes) == len(invitation.dates):
             raise Refusal("Every date clashes, so there is nothing left to accept.")
+        if len(advice.clashes) > MOST_SKIPPED:
+            raise Refusal(f"Each skipped date is a mail, so I skip at most {MOST_SKIPPED}.")
         clashing = {Interval(span.start, span.end) for span in advice.clashes}
         for span, planned, part in invitation.dates:
             if span in clashing and planned:
@@ -145,7 +148,7 @@ def _answer_invitation(
                     update={"entry": one, "answer": "decline", "own": own}
                 )
         text = f"{text[:-1]}, less {counted(len(clashing), 'date')}."
-    return thread.model_copy(update={"parts": tuple(parts.values())}), text
+    return thread.model_copy(update={"parts": in_order(parts.values())}), text
 
 
 def _time_to_propose(
@@ -205,7 +208,7 @@ def _answer_counter(
     me = event.organizer or agenda.settings.me
     thread = threads(agenda).get(event.uid) or Thread(uid=event.uid, organizer=me, speakers=())
     others = (part for part in thread.parts if part.entry.occurrence != entry.occurrence)
-    parts = (*others, Part(entry=entry, item=item.id, answer="accept"))
+    parts = in_order([*others, Part(entry=entry, item=item.id, answer="accept")])
     text = f"Moved {quoted(event.title)} to {when}; move it in your calendar program too."
     return thread.model_copy(update={"parts": parts}), text
 

@@ -16,8 +16,8 @@ from .carrying import carry_answers, held_elsewhere
 from .naming import name_of
 from .ordering import fingerprint, merged
 from .records import Part, Step, Thread, threads
-from .senders import first_speakers, speaks_for
-from .timetable import coming_dates, copies_elsewhere, dates_elsewhere, save
+from .senders import first_speakers, person_behind, speaks_for
+from .timetable import coming_dates, copies_elsewhere, dates_elsewhere, refuse_excess, save
 from .undoing import UNDO_TIME, remember
 
 
@@ -34,10 +34,10 @@ Taking = Generator[Output, None, Taken]
 
 def take_change(agenda: Agenda, mail: Mail, itip: Itip, now: datetime) -> Taking:
     """Raises `Refusal`, before anything is changed, if the mail cannot be used."""
-    if itip.organizer in agenda.settings.addresses and mail.author in agenda.settings.addresses:
-        return Taken("You organise that event yourself; nothing to do.", news=False)
     stored = threads(agenda).get(itip.uid)
     thread, known = _thread_for(agenda, mail, itip, stored)
+    if {thread.organizer, mail.author} <= agenda.settings.addresses:
+        return Taken("You organise that event yourself; nothing to do.", news=False)
     vouched = speaks_for(mail, itip, thread.speakers)
     arrivals = _arrivals(agenda, thread, mail, itip, vouched, now)
     if itip.method == "DECLINECOUNTER":
@@ -54,6 +54,8 @@ def take_change(agenda: Agenda, mail: Mail, itip: Itip, now: datetime) -> Taking
             f"{'cancellation of' if itip.method == 'CANCEL' else 'change to'} "
             f"{name_of(agenda, itip.entries[0])}, {_why_not(mail, thread)}."
         )
+        if (whole := thread.whole) and whole.blocks and whole.item:
+            text += f" To free that time all the same: paribus inbox decline {whole.item}"
         record(agenda, "Paribus", text, now)
         return Taken(text)
     zones = {tuple(text.split("\n")[:2]): text for text in (*thread.zones, *itip.zones)}
@@ -67,10 +69,11 @@ def take_change(agenda: Agenda, mail: Mail, itip: Itip, now: datetime) -> Taking
     )
     fresh = [part for part in changed.parts if part not in thread.parts]
     dates = coming_dates(agenda, changed, now)
+    refuse_excess([date.span for date in dates])
     if not fresh:
         return Taken("Nothing new: that mail is repeated or outdated.", news=False)
     if not dates and not stored and not any(part.entry.cancelled for part in fresh):
-        return Taken(f"{name_of(agenda, fresh[0].entry)} is over.", news=False)
+        return Taken(f"{name_of(agenda, fresh[0].entry)} is over, or years away.", news=False)
     changed = carry_answers(agenda, thread, changed, dates, now)
     asked = {part.item for part in thread.parts}
     new_items = tuple(
@@ -81,7 +84,7 @@ def take_change(agenda: Agenda, mail: Mail, itip: Itip, now: datetime) -> Taking
     if text:
         number = new_items[0] if new_items else next_number(agenda.store, "inbox")
         step = Step(
-            text=text,
+            text=f"{person_behind(thread)} {text}",
             expires=now + UNDO_TIME,
             uid=itip.uid,
             thread=thread,
@@ -89,8 +92,8 @@ def take_change(agenda: Agenda, mail: Mail, itip: Itip, now: datetime) -> Taking
             versions=tuple(fingerprint(part.entry) for part in fresh),
         )
         remember(agenda, number, step, now)
-        record(agenda, mail.author or "", f"{text} [{number}]", now)
-        text = f"{mail.author} {text} If that is not genuine: paribus inbox undo {number}"
+        record(agenda, person_behind(thread), f"{text} [{number}]", now)
+        text = f"{person_behind(thread)} {text} To undo: paribus inbox undo {number}"
     if text or new_items:
         return Taken(text, new_items)
     return Taken(f"Noted: {name_of(agenda, fresh[0].entry)}; nothing to answer.", news=False)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from ....daemon.messages.base import Instant, Record
 from ....daemon.messages.mail import Entry, GuestAnswered, Itip, Mail
 from ....daemon.store import Table
+from ....learners.scheduling.intervals import Interval
 from ..bookings import BookingRecord
 from ..log import record
 from ..numbering import next_number
@@ -14,6 +15,7 @@ from .naming import name_of
 from .records import Item, items
 from .senders import answering_guest
 from .subjects import own_event, revision_of
+from .timetable import refuse_excess
 
 _DEEDS = {
     "ACCEPTED": "accepted",
@@ -39,6 +41,7 @@ def heard(agenda: Agenda) -> Table[Heard]:
 
 
 def take_answers(agenda: Agenda, mail: Mail, itip: Itip, now: datetime) -> Taking:
+    refuse_excess([Interval(e.start, e.end) for e in itip.entries if e.start and e.end])
     results = []
     for entry in itip.entries:
         results.append((yield from _take(agenda, mail, itip, entry, now)))

@@ -24,7 +24,11 @@ def merged(thread: Thread, arrivals: Iterable[Part]) -> tuple[Part, ...]:
             parts[part.entry.occurrence] = part
     wide = [part for key, part in parts.items() if key is None or part.entry.onward]
     standing = [p for p in parts.values() if not any(_overrules(other, p) for other in wide)]
-    return tuple(sorted(standing, key=lambda part: _seconds(part.entry.occurrence)))
+    return in_order(standing)
+
+
+def in_order(parts: Iterable[Part]) -> tuple[Part, ...]:
+    return tuple(sorted(parts, key=lambda part: _seconds(part.entry.occurrence)))
 
 
 def _rank(entry: Entry) -> tuple[int, float, bool]:

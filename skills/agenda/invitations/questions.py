@@ -1,6 +1,7 @@
 """Drafting the reply to "when are you free?"."""
 
 import re
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone, tzinfo
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
@@ -19,13 +20,14 @@ if TYPE_CHECKING:
 
 _USUAL = timedelta(days=8)
 _FURTHEST = timedelta(days=120)
+_WHEREABOUTS = re.compile(r"(?:['’]m|['’]re| am| are| based) in ([A-Z]\w+(?: [A-Z]\w+)?)")
 
 
 def on_question(agenda: Agenda, mail: Mail, now: datetime) -> Advice:
     from ....learners.scheduling.attributes import Meeting
 
     phrase, understood = _wishes(agenda, mail, now)
-    zone = phrase.other_zone or _their_zone(agenda, mail, now)
+    zone = phrase.other_zone or _stated_zone(agenda, mail, now) or _their_zone(agenda, mail, now)
     meeting = Meeting(
         minutes=phrase.minutes or agenda.settings.meeting_minutes,
         people=(mail.author,) if mail.author else (),
@@ -64,6 +66,13 @@ def _wishes(agenda: Agenda, mail: Mail, now: datetime) -> tuple["Phrase", bool]:
         except Refusal:
             continue
     return read_request(agenda, "", now), False
+
+
+def _stated_zone(agenda: Agenda, mail: Mail, now: datetime) -> tzinfo | None:
+    if place := _WHEREABOUTS.search(mail.question):
+        with suppress(Refusal):
+            return read_request(agenda, f"tomorrow {place[1]} time", now).other_zone
+    return None
 
 
 def _their_zone(agenda: Agenda, mail: Mail, now: datetime) -> tzinfo | None:

@@ -7,6 +7,7 @@ it opens a thread, and never to let a newcomer change one.
 import re
 
 from ....daemon.messages.mail import Entry, Guest, Itip, Mail
+from .records import Thread
 
 # These write for their users, whom they name truthfully in the calendar part.
 _RELAYS = re.compile(
@@ -23,6 +24,12 @@ def first_speakers(mail: Mail, itip: Itip, organizer: str) -> tuple[str, ...]:
     if mail.author and (_IMPERSONAL.fullmatch(organizer) or _AUTOMATED.fullmatch(mail.author)):
         speakers.append(mail.author)
     return tuple(dict.fromkeys(filter(None, speakers)))
+
+
+def person_behind(thread: Thread) -> str:
+    """The organiser as the user knows them."""
+    people = (s for s in thread.speakers if not (_IMPERSONAL.fullmatch(s) or _RELAYS.fullmatch(s)))
+    return next(people, thread.organizer)
 
 
 def speaks_for(mail: Mail, itip: Itip, speakers: tuple[str, ...]) -> bool:

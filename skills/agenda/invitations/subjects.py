@@ -12,7 +12,8 @@ from ....learners.scheduling.wording import counted, listed
 from ..state import Agenda
 from .naming import name_of, quoted
 from .records import Item, Part, Thread, items, threads
-from .timetable import Dated, coming_dates, dates_elsewhere, recurs
+from .senders import person_behind
+from .timetable import HORIZON, Dated, coming_dates, dates_elsewhere, recurs
 
 
 class Invitation(NamedTuple):
@@ -29,11 +30,7 @@ class Invitation(NamedTuple):
         return recurs(self.part.entry) or len(self.dates) > 1
 
     def people(self, agenda: Agenda) -> tuple[str, ...]:
-        alias = self.thread.speakers[1:2] if self.thread.organizer.endswith("@imip.me.com") else ()
-        everyone = (
-            *(alias or [self.thread.organizer]),
-            *(g.address for g in self.part.entry.guests),
-        )
+        everyone = (person_behind(self.thread), *(g.address for g in self.part.entry.guests))
         return tuple(a for a in dict.fromkeys(everyone) if a not in agenda.settings.addresses)
 
 
@@ -146,10 +143,14 @@ def describe(agenda: Agenda, item: Item, subject: Subject) -> str:
     shown = {"start": subject.span.start, "end": subject.span.end, "timing": ()}
     what = name_of(agenda, entry.model_copy(update={**shown, "title": title_of(item, subject)}))
     if more := len(subject.dates) - 1:
-        what += f" and {counted(more, 'more date')} to {words.day(subject.dates[-1].span.start)}"
+        last = subject.dates[-1].span.start
+        far = last - subject.span.start > 0.9 * HORIZON
+        what += f" and {counted(more, 'more date')} " + (
+            "in a year" if far else f"to {words.day(last)}"
+        )
     elif entry.occurrence:
         what += " (one date of a series)"
-    organizer = (*subject.people(agenda), subject.thread.organizer)[0]
+    what += f", from {person_behind(subject.thread)}"
     if item.mail.authentication == "failed":
-        return f"{what}, from a sender forged as {author}"
-    return f"{what}, from {organizer}" + ("" if subject.part.vouched else f" (sent by {author})")
+        return f"{what} (your mail server says that the sender may be forged)"
+    return what + ("" if subject.part.vouched else f" (sent by {author})")

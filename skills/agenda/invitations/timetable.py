@@ -1,6 +1,6 @@
 """The times that a thread stands for, and their place in the calendar."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
 from typing import NamedTuple
@@ -28,6 +28,7 @@ CALENDAR = "invitations"
 HORIZON = timedelta(days=366)
 # How long a thread outlives its last date, to tell a late or repeated mail from a new one.
 _AFTERLIFE = timedelta(days=90)
+MOST_DATES, LONGEST = 800, timedelta(days=100)
 _LAST_SEQUENCE = 2**31 - 1
 
 
@@ -54,6 +55,14 @@ def coming_dates(agenda: Agenda, thread: Thread, now: datetime) -> list[Dated]:
                 part = thread.parts[int(series.versions[time.version].title)]
                 dates.append(Dated(span, planned, part))
     return dates
+
+
+def refuse_excess(spans: Collection[Interval]) -> None:
+    """Each date is checked against the calendar, so a stranger must not choose how many."""
+    if len(spans) > MOST_DATES:
+        raise Refusal(f"it has more than {MOST_DATES} dates in a year")
+    if any(span.end - span.start > LONGEST for span in spans):
+        raise Refusal(f"it lasts more than {LONGEST.days} days")
 
 
 def copies_elsewhere(agenda: Agenda, uid: str) -> list[Series]:
@@ -175,7 +184,7 @@ def _expanded(thread: Thread, parts: tuple[Part, ...], zone: tzinfo, now: dateti
     return Series(thread.uid, tuple(versions), tuple(times))
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=128)
 def _read(document: str, zone: tzinfo, year: int) -> Series:
     found, _, problems = read_series(document.encode(), zone, (), datetime(year, 1, 1, tzinfo=UTC))
     if problems or not found:
