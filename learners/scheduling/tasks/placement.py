@@ -120,6 +120,9 @@ def _cheapest(
 
     if not tasks:
         return [], True
+    price(
+        free[0][0]
+    )  # a price that sets itself up at the first call should not do so on the budget
     if (size := pairs(tasks, free)) <= _PAIRS_AT_ONCE:
         new, optimal = attempt(tasks, free, Budget(seconds))
         if new:

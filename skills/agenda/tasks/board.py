@@ -145,7 +145,9 @@ class TaskBoard:
         if due <= earliest or not (left := record.left(minute)):
             return None
         shortest = record.shortest or self._agenda.settings.tasks.shortest_block_minutes
-        weight = _WEIGHTS[record.priority] if record.due else UNDATED_WEIGHT
+        # Among equals, a task that fits is not made late for one that is new or late anyway.
+        fits = not record.unplaced(minute)
+        weight = _WEIGHTS[record.priority] + fits if record.due else UNDATED_WEIGHT
         return Task(key, left, earliest, due, min(shortest, left), weight)
 
     @property

@@ -139,7 +139,7 @@ def _change(agenda: Agenda, key: str, record: TaskRecord, verb: str, now: dateti
     _allow_undo(agenda, key, now)
     warnings = yield from replan(agenda, {key: record}, now)
     (record,) = agenda.tasks.some([key])
-    heading, *details = describe(agenda, key, record, now)
+    heading, *details = describe(agenda, key, record, now, warned=bool(warnings))
     lines = [f"{verb} task {heading}", *details, *warnings, *agenda.calendar.doubts(now)]
     yield TaskReport(task=state_of(agenda, key, record, now), text="\n".join(lines))
 

@@ -44,7 +44,9 @@ def state_of(agenda: Agenda, key: str, record: TaskRecord, now: datetime) -> Tas
     )
 
 
-def describe(agenda: Agenda, key: str, record: TaskRecord, now: datetime) -> list[str]:
+def describe(
+    agenda: Agenda, key: str, record: TaskRecord, now: datetime, warned: bool = False
+) -> list[str]:
     words, minute = agenda.words, this_minute(now)
     left, overdue = record.left(minute), record.due and record.due <= now
     facts = [words.length(left) + " left" * (left < record.minutes)] if left else []
@@ -61,7 +63,7 @@ def describe(agenda: Agenda, key: str, record: TaskRecord, now: datetime) -> lis
         details.append(f"Counted as done: {words.length(assumed)} of past blocks.{ask}")
     if left and overdue:
         details.append("It gets blocks once it has a new deadline.")
-    elif missing := record.unplaced(minute):
+    elif (missing := record.unplaced(minute)) and not (warned and record.due):
         details.append(
             f"{'At risk: no' if record.due else 'No'} place for {words.length(missing)}."
         )

@@ -13,7 +13,7 @@ from ....daemon.messages.rules import FirmRulesChanged
 from ....daemon.messages.tasks import DeadlineEndangered
 from ....daemon.outputs import Cancel, Output, Outputs, Wake
 from ....daemon.service import handles
-from ....learners.scheduling.intervals import Interval, at_minute
+from ....learners.scheduling.intervals import Interval, at_minute, merge
 from ....learners.scheduling.tasks.model import (
     DAY,
     Span,
@@ -75,7 +75,7 @@ def replan_and_warn(agenda: Agenda, now: datetime, only_if_needed: bool = False)
     minute, titles = this_minute(now), []
     for key, record in before:
         after = agenda.tasks.records.get(key)
-        if after and after is not record and set(record.coming(minute)) - set(after.coming(minute)):
+        if after and after is not record and without(record.coming(minute), after.coming(minute)):
             titles.append(f'"{record.title}"')
     if titles and not warnings:
         yield Noticed(text=f"Moved work on {some_of(titles)} to make room.", keep=False)
@@ -141,7 +141,8 @@ def _blocks(
         if block.span[0] < minute
     }
     under_way = next((b.span[0] for b in record.blocks if b.span[0] < minute < b.span[1]), minute)
-    ends |= {under_way if start == minute else start: end for start, end in spans}
+    joined = map(covering, merge(map(interval_of, spans)))
+    ends |= {under_way if start == minute else start: end for start, end in joined}
     return blocks_at(agenda, record, sorted(ends.items()))
 
 

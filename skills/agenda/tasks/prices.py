@@ -9,13 +9,14 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from functools import cache
+from itertools import product
 
 from ....config.hours import read_hours
 from ....daemon.messages.agenda import Span
 from ....daemon.messages.invitations import InvitationReceived
 from ....daemon.service import handles
 from ....learners.scheduling.intervals import Interval, lasting, minute_of_day, weekly_spans
-from ....learners.scheduling.tasks.model import instant_of
+from ....learners.scheduling.tasks.model import DAY, instant_of
 from ....learners.scheduling.tasks.program import PRICE_STEP, Price
 from ..state import Agenda
 
@@ -40,6 +41,17 @@ def note_request(agenda: Agenda, event: InvitationReceived, now: datetime) -> No
 
 
 def task_prices(agenda: Agenda, now: datetime) -> Price:
+    """Worked out at the first call, since many changes need no new block."""
+    by_cell = cache(lambda: _prices(agenda, now))
+
+    @cache
+    def of_step(step: int) -> float:
+        return by_cell()[_cell(agenda, instant_of(step * PRICE_STEP))]
+
+    return lambda minute: of_step(minute // PRICE_STEP)
+
+
+def _prices(agenda: Agenda, now: datetime) -> dict[Cell, float]:
     def recalled(what: str) -> set[Interval]:
         spans = agenda.store.table(what, Span).values()
         return {Interval(span.start, span.end) for span in spans if span.end > now - _LOOK_BACK}
@@ -53,14 +65,16 @@ def task_prices(agenda: Agenda, now: datetime) -> Price:
     requests = _frequencies(agenda, met | recalled("requested_times"))
     misses = _frequencies(agenda, recalled("missed_blocks"))
     dislike = _dislike(agenda, now)
-
-    @cache
-    def of_step(step: int) -> float:
-        cell = _cell(agenda, instant_of(step * PRICE_STEP))
-        price = dislike.get(cell, _DISLIKE) + _REQUESTS * requests.get(cell, 0)
-        return round(price + _MISSES * misses.get(cell, 0), 1)  # few levels keep the program small
-
-    return lambda minute: of_step(minute // PRICE_STEP)
+    return {
+        # Few levels keep the program small.
+        cell: round(
+            dislike.get(cell, _DISLIKE)
+            + _REQUESTS * requests.get(cell, 0)
+            + _MISSES * misses.get(cell, 0),
+            1,
+        )
+        for cell in product(range(7), range(DAY // PRICE_STEP))
+    }
 
 
 def _cell(agenda: Agenda, instant: datetime) -> Cell:

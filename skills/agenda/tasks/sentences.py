@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from ....learners.scheduling.intervals import minute_of_day
-from ....learners.scheduling.wording import WEEKDAYS, counted, listed
+from ....learners.scheduling.wording import WEEKDAYS, Wording, counted, listed
 from ..state import Agenda
 from .records import TaskRecord, this_minute
 
@@ -27,6 +27,10 @@ def deadline(agenda: Agenda, due: datetime, now: datetime) -> str:
 
 def share_of(minutes: int, needed: int) -> str:
     """As in "8 of the 10 hours"."""
+    if needed >= 120 and (minutes % 15 or needed % 15):
+        return (
+            f"{Wording.length(minutes) if minutes > 0 else 'none'} of the {Wording.length(needed)}"
+        )
     unit, size = ("minute", 1) if needed < 120 else ("hour", 60)
     part = counted(minutes / size, unit).partition(" ")[0] if minutes > 0 else "none"
     return f"{part} of the {counted(needed / size, unit)}"

@@ -114,6 +114,22 @@ def test_priority_decides_what_gives_way_and_undated_work_goes_first(computer):
     assert '3 of the 6 hours that "minor"' in reply.text
 
 
+def test_a_hopeless_task_does_not_make_an_equal_one_late(computer):
+    add(computer, "filler", 3, "2027-03-12")
+    add(computer, "report", 16, "2027-03-02")
+    add(computer, "hopeless", 30, "2027-03-01")
+    assert [hours(blocks(computer, title)) for title in ("report", "hopeless")] == [16, 2]
+    assert len(blocks(computer, "report")) <= 3
+
+
+def test_blocks_keep_to_times_that_were_not_missed(computer, world):
+    add(computer, hours=2, due="2027-03-26")
+    for _ in range(3):
+        world.advance(blocks(computer)[0].end + timedelta(hours=8))
+        computer.ask(MissBlock())
+    assert not blocks(computer)[0].overlaps(between(blocks(computer)[0].start.day, 9, 11))
+
+
 def test_past_blocks_count_until_they_are_called_missed(computer, world):
     add(computer)
     monday = blocks(computer)[0]
