@@ -34,8 +34,8 @@ def remind(agenda: Agenda, message: Remind | CalendarChanged | Started, now: dat
         if start < now - timedelta(days=1):
             reminded.delete(key)
     # Looking to the end of tomorrow keeps the wake-up the same all day, which saves a write.
-    horizon = at_minute(now.astimezone(agenda.zone).date() + timedelta(days=2), 0, agenda.zone)
-    due = horizon - timedelta(days=1)
+    tomorrow = now.astimezone(agenda.zone).date() + timedelta(days=1)
+    due, horizon = local_days(tomorrow, tomorrow + timedelta(days=1), agenda.zone)
     for event in busy_events(agenda, Interval(now, horizon)):
         key = f"{event.uid} {event.start.isoformat()}"
         if event.all_day or event.start < now or key in reminded:

@@ -160,6 +160,13 @@ def test_a_meeting_is_announced_once_and_not_after_it_began(computer, work):
     assert not any("Seminar" in notice.text for notice in notices)
 
 
+def test_reminders_go_on_across_a_clock_change(computer):
+    soon = computer.follow(MeetingApproached)
+    computer.ask(Book(start=at(29, 9)))
+    computer.world.advance(at(29, 8, 50))
+    assert [event.start for event in soon] == [at(29, 9)]
+
+
 def test_the_briefing_comes_on_working_days(computer, work):
     computer.world.advance(at(1, 20))
     configure(computer, reminders={"briefing": "08:30"})
