@@ -88,6 +88,7 @@ class SeekGrant(Command[Permission]):
     """For a service: ask whether it may act now. The asking is kept, for previews."""
 
     topic = "agenda/seek-grant"
+    internal = True
     action: Action
     person: Line = Field(description="The address of the other side, once authenticated.")
     about: Line = Field(description="What it would act on, in words.")
@@ -104,6 +105,7 @@ class WriteLog(Command[Reply]):
     """For a service: add a line to the log."""
 
     topic = "agenda/write-log"
+    internal = True
     by: Line
     text: Line
 

@@ -100,7 +100,9 @@ class AddMailFile(Command[MailTaken]):
     """Read an .eml file. Its sender never counts as authenticated."""
 
     topic = "mail/add"
-    path: str = Field(description="Absolute, on the computer that runs the mail service.")
+    path: str = Field(
+        pattern=r"^[^\x00]+$", description="Absolute, on the computer that runs the mail service."
+    )
 
 
 class CheckMail(Command[MailTaken]):
@@ -114,6 +116,7 @@ class SendMail(Command[Reply]):
     """Send a mail at once, or save it as a draft if no server is set. `MailLeft` follows."""
 
     topic = "mail/send"
+    internal = True
     key: Line = Field(min_length=1, description="A mail with the same key never goes again.")
     to: tuple[Address, ...] = Field(min_length=1, max_length=MAX_GUESTS)
     subject: Line
@@ -127,6 +130,7 @@ class DiscardDraft(Command[Reply]):
     """Delete the draft that `SendMail` saved under this key, if it is still there."""
 
     topic = "mail/discard"
+    internal = True
     key: Line
 
 

@@ -7,6 +7,7 @@ reads those back, so it shows what would have happened with the calendar as it t
 from datetime import datetime, timedelta
 
 from ...config.refusal import Refusal
+from ...daemon.messages.base import Message, Reply
 from ...daemon.messages.grants import (
     ACTIONS,
     AddGrant,
@@ -32,6 +33,10 @@ PREVIEW_DAYS = 30
 # A colleague's account may be taken over, or two robots may answer each other.
 MOST_A_DAY = 20
 _CHANCES_KEPT = 2000
+
+
+class UndoGrant(Message):
+    grant: str
 
 
 def seek(agenda: Agenda, wish: SeekGrant, now: datetime) -> Grant | None:
@@ -96,12 +101,12 @@ def add(agenda: Agenda, command: AddGrant, now: datetime) -> Outputs:
     grants.put(grant.id, grant)
     text = f"Grant {grant.id}: I may {_described(grant)}."
     record(agenda, "you", text, now)
-    agenda.on_undo(f"grant {grant.id}", RevokeGrant(grant=grant.id), now)
+    agenda.on_undo(f"grant {grant.id}", UndoGrant(grant=grant.id), now)
     yield Grants(grants=[grant], text=text)
 
 
 @handles
-def revoke(agenda: Agenda, command: RevokeGrant, now: datetime) -> Outputs:
+def revoke(agenda: Agenda, command: RevokeGrant | UndoGrant, now: datetime) -> Outputs:
     grants = _grants(agenda)
     revoked = [grant for grant in grants.values() if command.grant.lower() in (grant.id, "all")]
     if not revoked:
@@ -113,7 +118,8 @@ def revoke(agenda: Agenda, command: RevokeGrant, now: datetime) -> Outputs:
         grants.delete(grant.id)
         agenda.reversals.delete(f"grant {grant.id}")
         record(agenda, "you", line, now)
-    yield Grants(grants=revoked, text="\n".join(lines))
+    text = "\n".join(lines)
+    yield Reply(text=text) if isinstance(command, UndoGrant) else Grants(grants=revoked, text=text)
 
 
 @handles

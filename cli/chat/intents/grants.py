@@ -11,8 +11,8 @@ from ..conversation import Conversation, intent
     r"(?: (?:all |any )?(?:invitations|invites|meetings|(?:another|other) times?))? (?:from|to) "
     r"(?:anyone (?:at|from) )?(?P<whom>\S+\.\S+?)"
     r"(?:,? (?:when|if|that) (?:nothing clashes|i(?:'m| am) free|(?:it |they )?clash(?:es)?))?",
-    "accept from example.org when nothing clashes",
-    "let me answer without asking; shows a preview first",
+    "always accept from example.org",
+    "preview a grant, then give it",
     order=25,
 )
 def grant(conversation: Conversation, match: re.Match[str]) -> None:
@@ -36,7 +36,7 @@ def revoke(conversation: Conversation, match: re.Match[str]) -> None:
 @intent(
     r"(?:show(?: me)? )?(?:my |the )?log|what (?:have you done|did you (?:do|send))",
     "what have you done?",
-    "what was answered, sent and changed",
+    "what was answered and sent",
     order=20,
 )
 def show_log(conversation: Conversation, match: re.Match[str]) -> None:

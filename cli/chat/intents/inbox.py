@@ -32,7 +32,7 @@ def _answer(conversation: Conversation, item: str | None, choice: str, **details
     r"(?:(?:show|list|check|open)(?: me)? |what(?:'s| is) in |(?:do i have |are there )?any )?"
     r"(?:my |the )?(?:new |pending )?(?:inbox|invitations?|invites?|e?-?mails?)",
     "inbox",
-    "invitations that await an answer, with advice",
+    "invitations, with advice",
     order=20,
 )
 def show_inbox(conversation: Conversation, match: re.Match[str]) -> None:
@@ -60,7 +60,7 @@ def show_item(conversation: Conversation, match: re.Match[str]) -> Any:
     r"(?P<skip>,? (?:but )?(?:except|without|skip(?:ping)?)"
     r"(?: for)?(?: the)? clash(?:es|ing dates))?",
     "accept 3",
-    'or "decline 3", "maybe 3", "accept 3 except the clashes"',
+    'or "decline 3", or "maybe 3"',
     order=65,
 )
 def give(conversation: Conversation, match: re.Match[str]) -> None:
@@ -74,7 +74,7 @@ def give(conversation: Conversation, match: re.Match[str]) -> None:
     rf"(?: (?:for|to) {_ITEM}(?P<last>[0-9]+))?"
     r"(?: instead)?",
     "propose 3 thursday at 2",
-    'offer another time; "propose 3" takes the advised one',
+    "offer the organiser another time",
     order=65,
 )
 def propose(conversation: Conversation, match: re.Match[str]) -> None:

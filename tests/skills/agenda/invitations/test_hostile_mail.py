@@ -1,5 +1,6 @@
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -34,7 +35,7 @@ events = st.builds(
     hours=st.sampled_from([1, 1, 0, 30]),
 )
 mails = st.builds(
-    lambda some, **details: eml(*some, results=[GENUINE], **details),
+    lambda some, **details: partial(eml, *some, results=[GENUINE], **details),
     st.lists(events, min_size=1, max_size=2),
     method=st.sampled_from(["REQUEST"] * 5 + ["CANCEL", "REPLY", "COUNTER", "DECLINECOUNTER"]),
     author=st.sampled_from([ORGANIZER] * 4 + [GUEST, ME]),
@@ -51,7 +52,7 @@ def test_no_run_of_mails_and_answers_breaks_a_handler(steps, granted):
             user.ask(AddGrant(action="accept", whom=ORGANIZER))
         for mail, deed in steps:
             with suppress(Refusal):
-                user.receive(mail)
+                user.receive(mail())
                 if deed == "undo":
                     user.ask(Undo())
                 elif deed == "wait":
