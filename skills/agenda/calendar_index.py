@@ -200,15 +200,18 @@ class _Ranks:
     """How recent one copy's word is on each occurrence."""
 
     def __init__(self, versions: tuple[Version, ...], calendar: str, damaged: bool) -> None:
-        self.booking = versions[0] if versions and calendar == OWN_CALENDARS[0] else None
+        self.calendar = calendar
         self._versions = {version.replaces: version for version in versions}
         self._own = calendar in OWN_CALENDARS
         self.damaged = damaged
 
+    def version(self, planned: int | None) -> Version | None:
+        return self._versions.get(planned) or self._versions.get(None)
+
     def of(self, planned: int | None) -> tuple[int, bool, int]:
         """By SEQUENCE; then a changed occurrence over its pattern; then by who has answered."""
         pattern = self._versions.get(None)
-        version = self._versions.get(planned, pattern)
+        version = self.version(planned)
         if version is None:
             return -1, False, 0
         sequence = max(version.sequence, pattern.sequence if pattern else 0)
@@ -220,10 +223,12 @@ class _Ranks:
 
 
 def _with_own_details(found: _Found, rivals: Iterable[_Ranks]) -> _Found:
-    """A booking's copy on a server says only "Busy", but its time there is the one that counts."""
-    for rival in rivals:
-        if rival.booking and found.version.origin == "booking":
-            return found._replace(version=rival.booking, calendar=OWN_CALENDARS[0])
+    """Paribus's copy on a server says only "Busy", though its time there may be the newer."""
+    if found.version.origin and found.calendar not in OWN_CALENDARS:
+        for rival in rivals:
+            version = rival.version(found.time.planned)
+            if rival.calendar in OWN_CALENDARS and version and version.busy:
+                return found._replace(version=version, calendar=rival.calendar)
     return found
 
 

@@ -116,6 +116,8 @@ def _describe(name: str, health: Health, now: datetime) -> Iterator[str]:
     yield doubt(name, health._replace(problems=()), now) or (
         f'Read {counted(health.events, "event")} from "{name}".'
     )
+    if health.unwritten:
+        yield f"  Some of my events are not copied there yet: {health.unwritten}."
     yield from (f"  Not fully read: {problem}" for problem in health.problems[:_PROBLEMS_SHOWN])
     if len(health.problems) > _PROBLEMS_SHOWN:
         yield "  For the others, run: paribus calendar list --json"

@@ -47,13 +47,13 @@ class Reader:
                         todo = _todo(uid, properties)
                 elif component.kind == b"EVENT" or "FREEBUSY" in properties.lines:
                     timings.append(Timing(properties))
-            except (ValueError, OverflowError) as error:
-                properties.faults.append(str(error))
+            except Exception as error:  # Whatever a library makes of it, the others are read.
+                properties.faults.append(printable(str(error)))
         if timings:
             try:
                 series = self._series(uid, Schedule(timings))
-            except (ValueError, OverflowError) as error:
-                parsed[0].faults.append(f"its dates cannot be worked out ({error})")
+            except Exception as error:
+                parsed[0].faults.append(printable(f"its dates cannot be worked out ({error})"))
         problems = [self._problem(c, p) for c, p in zip(group, parsed, strict=True) if p.faults]
         return Entry(
             series._replace(damaged=True) if series and problems else series, todo, problems

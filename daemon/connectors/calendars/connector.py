@@ -5,14 +5,15 @@ changed in the files. In the daemon, slow steps are jobs, so no calendar waits f
 """
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from ...messages.base import Message
-from ...messages.calendars import ApplyRead, FollowRead, StageRead
+from ...messages.calendars import ApplyRead, FollowRead, StageRead, Sync
 from ...outputs import Job, Outputs, Start, Wake
 from ...service import Context
+from .event_text import is_own_name
 from .jobs import Failed, FetchCalDav, FetchFeed, FilesRead, ReadFiles, local_path
 from .ledger import Ledger, Standing
 from .model import Health, Unreadable, to_seconds
@@ -20,7 +21,6 @@ from .reading import TooLong, Viewpoint, fingerprint, stamps_of
 
 _HEARTBEAT_SECONDS = 900
 _LEAST_FRESH_SECONDS = 3600
-_PAUSE_BEFORE_TIDYING = timedelta(seconds=3)
 _WAITER = "sync/"
 
 
@@ -28,10 +28,6 @@ class Conclude(Message):
     """Every calendar that a `Sync` waits for has been checked."""
 
     names: tuple[str, ...]
-
-
-class Tidy(Message):
-    """A read has gone through, and the memory that it took can be given back."""
 
 
 def job_key(calendar: str) -> str:
@@ -85,6 +81,9 @@ class Connector:
         if seen == standing.fingerprint:
             yield from self.checked(name, standing, now)
             return
+        if seen == standing.refused and standing.health.error and not self._asked(name, "insist"):
+            yield from self.release(name, now)
+            return
         if repr(viewpoint) != standing.viewpoint:
             self.ledger.distrust(name)
             self.ledger.set_standing(name, standing._replace(viewpoint=repr(viewpoint)))
@@ -109,14 +108,14 @@ class Connector:
         name, reading = done.calendar, done.reading
         standing = self.ledger.standing(name)
         events = standing.health.events + reading.gained
-        believed = any(w["accept_empty"] and name in w["pending"] for w in self._waiters().values())
+        only_own = all(map(is_own_name, reading.documents))  # Paribus took its events back.
+        believed = only_own or self._asked(name, "accept_empty")
         if standing.health.events and not events and not believed:
             advice = f'if that is right, run: paribus sync --accept-empty "{name}"'
-            yield Failed(calendar=name, error=f"it is suddenly empty; {advice}")
+            error = f"it is suddenly empty; {advice}"
+            yield Failed(calendar=name, error=error, fingerprint=done.fingerprint)
             return
         self.ledger.record(name, reading)
-        if self.lasting:
-            yield Wake("tidy", now + _PAUSE_BEFORE_TIDYING, Tidy())
         health = standing.health._replace(events=events, problems=self.ledger.problems(name))
         standing = standing._replace(fingerprint=done.fingerprint, health=health)
         yield from self.checked(name, standing, now, reading.pieces)
@@ -133,9 +132,10 @@ class Connector:
             yield from self._tell(name, standing, health, pieces)
         yield from self.release(name, now)
 
-    def failed(self, name: str, error: str, now: datetime) -> Outputs:
+    def failed(self, name: str, error: str, now: datetime, files: str = "") -> Outputs:
         standing = self.ledger.standing(name)
-        if error != standing.health.error:
+        if (error, files) != (standing.health.error, standing.refused):
+            standing = standing._replace(refused=files)
             yield from self._tell(name, standing, standing.health._replace(error=error), None)
         yield from self.release(name, now)
 
@@ -160,10 +160,14 @@ class Connector:
         if pieces:
             yield FollowRead(calendar=name)
 
-    def wait_for(self, names: list[str], *, accept_empty: bool) -> str:
+    def wait_for(self, names: list[str], sync: Sync) -> str:
         """The key of the wake-up that comes once these calendars have been checked."""
         key = _WAITER + self.new_id()
-        self.ledger.note(key, {"names": names, "pending": names, "accept_empty": accept_empty})
+        wishes = {
+            "accept_empty": sync.accept_empty,
+            "insist": sync.accept_empty or not sync.local_only,
+        }
+        self.ledger.note(key, {"names": names, "pending": names, **wishes})
         return key
 
     def awaited(self) -> Iterable[str]:
@@ -175,6 +179,11 @@ class Connector:
             self.ledger.note(key, waiter | {"pending": pending} if pending else None)
             if not pending:
                 yield Wake(key, now, Conclude(names=waiter["names"]))
+
+    def _asked(self, name: str, wish: str) -> bool:
+        return any(
+            waiter[wish] and name in waiter["pending"] for waiter in self._waiters().values()
+        )
 
     def _waiters(self) -> dict[str, Any]:
         return self.ledger.notes(_WAITER)

@@ -107,13 +107,9 @@ class DavCalendar:
         """Creates an event, or replaces the version that has `etag`. Returns the new tag."""
         url = self._url_of(name)
         condition = {"If-Match": etag} if etag else {"If-None-Match": "*"}
-        try:
+        with _as_write():
             headers = {"Content-Type": "text/calendar; charset=utf-8", **condition}
             response = self._client.put(url, text, headers)
-        except errors.AuthorizationError as error:
-            if any(name.endswith("no-uid-conflict") for name in error.preconditions):
-                raise ChangedElsewhere from None
-            raise
         if response.status not in _CHANGED_ELSEWHERE:
             _require_success(response.status, "write")
             if new := response.headers.get("ETag"):
@@ -126,7 +122,8 @@ class DavCalendar:
         raise ChangedElsewhere
 
     def delete(self, name: str, etag: str) -> None:
-        status = self._client.delete(self._url_of(name), {"If-Match": etag}).status
+        with _as_write():
+            status = self._client.delete(self._url_of(name), {"If-Match": etag}).status
         if status == 412 and self._get(self._url_of(name))[0]:
             raise ChangedElsewhere
         if status not in _CHANGED_ELSEWHERE:
@@ -179,6 +176,19 @@ def connect(source: CalendarSource, url: str | None = None) -> Iterator[DavCalen
         raise Unreadable("the server has no calendar there; check the address") from None
     except Exception as error:
         raise Unreadable(describe_failure(error)) from None
+
+
+@contextmanager
+def _as_write() -> Iterator[None]:
+    """A server that forbids one write may still be read, and may allow the next."""
+    try:
+        yield
+    except errors.AuthorizationError as error:
+        if any(name.endswith("no-uid-conflict") for name in error.preconditions):
+            raise ChangedElsewhere from None
+        if error.status == 403:
+            raise Unreadable("the server forbids writing there") from None
+        raise
 
 
 def _require_encryption(address: str) -> None:

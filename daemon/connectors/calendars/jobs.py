@@ -44,6 +44,7 @@ def local_path(home: Home, source: CalendarSource) -> Path:
 class Failed(Message):
     calendar: str
     error: str
+    fingerprint: str = ""  # Of the files, if reading the same ones would fail again.
 
 
 class FilesRead(Message):
@@ -71,7 +72,9 @@ class ReadFiles(Job):
         try:
             reading = comparison.read(self.stamps, self.known)
         except Unreadable as error:
-            return Failed(calendar=self.calendar, error=str(error))
+            return Failed(calendar=self.calendar, error=str(error), fingerprint=self.fingerprint)
+        except OSError as error:
+            return Failed(calendar=self.calendar, error=f"it cannot be read ({error.strerror})")
         return FilesRead(
             calendar=self.calendar, after=self.after, fingerprint=self.fingerprint, reading=reading
         )
@@ -89,6 +92,7 @@ class Written(NamedTuple):
     digest: str  # Of what was to be written; empty for a deletion.
     etag: str | None
     left_alone: bool = False
+    refusal: str | None = None
 
 
 class Fetched(Message):
@@ -169,20 +173,14 @@ class FetchCalDav(_Fetch):
         url = found.read_text("utf-8") if found.exists() else None
         found.unlink(missing_ok=True)  # After a failure, the calendar is looked for again.
         with connect(source, url) as calendar:
-            refused = None
-            try:
-                writes = self.writes
-                if self.purge:
-                    calendar.mirror(path, progress)
-                    writes = self._deletions(calendar, path, addresses)
-                for write in writes:
-                    progress(len(written), len(writes))
-                    written.append(_apply(calendar, write))
-            except Unreadable as error:
-                refused = error
+            writes = self.writes
+            if self.purge:
+                calendar.mirror(path, progress)
+                writes = self._deletions(calendar, path, addresses)
+            for write in writes:
+                progress(len(written), len(writes))
+                written.append(_apply(calendar, write))
             calendar.mirror(path, progress)
-        if refused:
-            raise refused
         write_private(found, calendar.url.encode())
 
     def _deletions(self, calendar: "DavCalendar", path: Path, mine: frozenset[str]) -> list[Write]:
@@ -211,6 +209,8 @@ def _apply(calendar: "DavCalendar", write: Write) -> Written:
     except ChangedElsewhere:
         # The old tag stays, so that later writes are refused too.
         return Written(name, digest, etag, left_alone=True)
+    except Unreadable as error:
+        return Written(name, digest, etag, refusal=str(error))
 
 
 def _progress(report: Report, text: str, done: int, total: int) -> None:

@@ -31,6 +31,7 @@ class Standing(NamedTuple):
     fingerprint: str = ""
     viewpoint: str = ""
     health: Health = Health()  # As the agenda was last told.
+    refused: str = ""  # The fingerprint of files that could not be read.
 
 
 class Ledger:
@@ -47,8 +48,8 @@ class Ledger:
         row = self._db.execute(query, (calendar,)).fetchone()
         if row is None:
             return Standing()
-        *fields, health = json.loads(row[0])
-        return Standing(*fields)._replace(health=Health.from_json(health))
+        standing = Standing(*json.loads(row[0]))
+        return standing._replace(health=Health.from_json(standing.health))
 
     def set_standing(self, calendar: str, standing: Standing) -> None:
         query = "INSERT OR REPLACE INTO calendars VALUES (?, ?)"
@@ -69,7 +70,8 @@ class Ledger:
                 del new[name]
             else:
                 stale.append(name)
-        query = f"SELECT {', '.join(Known._fields)} FROM documents WHERE calendar = ? AND name = ?"
+        columns = ", ".join(Known._fields)
+        query = f"SELECT {columns} FROM documents WHERE calendar = ? AND name = ?"
         return new, {n: Known(*self._db.execute(query, (calendar, n)).fetchone()) for n in stale}
 
     def distrust(self, calendar: str) -> None:

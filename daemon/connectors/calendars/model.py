@@ -1,5 +1,6 @@
 """What a calendar holds once it has been read. Stored instants are seconds since 1970."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, NamedTuple
 from zoneinfo import ZoneInfo
@@ -168,8 +169,9 @@ class Health(NamedTuple):
     error: str | None = None  # Why the last good copy is still in use.
     problems: tuple[Problem, ...] = ()
     events: int = 0
+    unwritten: str | None = None  # Why the server lacks some of Paribus's own events.
 
     @classmethod
-    def from_json(cls, fields: list[Any]) -> "Health":
+    def from_json(cls, fields: Sequence[Any]) -> "Health":
         health = cls(*fields)
         return health._replace(problems=tuple(Problem(*problem) for problem in health.problems))

@@ -171,7 +171,7 @@ class Comparison:
             if self._quick and size > (_QUICK_BYTES if before.events else _QUICK_BYTES // 50):
                 raise TooLong
             return path.read_bytes()
-        except OSError as error:
+        except (PermissionError, FileNotFoundError) as error:
             raise Unreadable(f"it cannot be read ({error.strerror})") from None
 
     def _allow(self, groups: int) -> None:

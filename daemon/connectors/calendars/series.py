@@ -95,14 +95,18 @@ def unlisted(pattern: Pattern, since: int, until: int) -> list[Time]:
     """The occurrences that overlap the given time and start outside the listed years."""
     low, high = max(since - pattern.longest, pattern.earliest), min(until, pattern.latest + 1)
     parts = (low, min(high, pattern.listed_from)), (max(low, pattern.listed_until), high)
-    stretches = {n for a, b in parts if a < b for n in range(a // _STRETCH, b // _STRETCH + 1)}
-    return [
-        time
-        for stretch in stretches
-        for time in _stretch(pattern, stretch)
-        if overlaps(time, since, until)
-        and not pattern.listed_from <= time.start < pattern.listed_until
-    ]
+    times = (time for a, b in parts if a < b for time in _starting(pattern, a, b))
+    return [time for time in times if overlaps(time, since, until)]
+
+
+def _starting(pattern: Pattern, since: int, until: int) -> list[Time]:
+    """A short range is answered from whole years, which the next question will want too."""
+    stretches = range(since // _STRETCH, until // _STRETCH + 1)
+    if len(stretches) > 2:
+        from .components import times_of
+
+        return times_of(pattern, since, until)
+    return [t for n in stretches for t in _stretch(pattern, n) if since <= t.start < until]
 
 
 @lru_cache(maxsize=256)

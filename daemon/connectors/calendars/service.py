@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 from ....config.calendars import source_named
 from ....config.home import write_private
 from ....config.refusal import Refusal
-from ...memory import release_memory
-from ...messages.base import Failure, Message
+from ...memory import bound_spare_memory, release_memory
+from ...messages.base import Failure, Message, Reply
 from ...messages.calendars import (
+    ApplyRead,
     EraseEvent,
     FollowRead,
     ForgetCalendar,
@@ -23,7 +24,7 @@ from ...messages.lifecycle import JobFailed, Started
 from ...messages.notices import Noticed
 from ...outputs import Answer, Cancel, Defer, Delegate, Outputs, Poll, Wake
 from ...service import Service, handlers_in, handles
-from .connector import Conclude, Connector, Tidy, job_key
+from .connector import Conclude, Connector, job_key
 from .event_text import event_text, file_name
 from .jobs import Failed, FetchCalDav, Fetched, FilesRead, Write, copies_folder, identity
 from .model import Unreadable, to_seconds
@@ -44,6 +45,7 @@ class Push(Message):
 def start(connector: Connector, started: Started, now: datetime) -> Outputs:
     ledger, sources = connector.ledger, connector.sources
     ledger.note("lasting", started.lasting or None)
+    bound_spare_memory()
     awaited = connector.awaited()
     for name in sorted({*ledger.names(), *awaited} - sources.keys()):
         ledger.forget(name)
@@ -79,7 +81,7 @@ def sync(connector: Connector, command: Sync, now: datetime) -> Outputs:
     if not names:
         yield Conclude(names=())
         return
-    yield Defer(connector.wait_for(names, accept_empty=command.accept_empty))
+    yield Defer(connector.wait_for(names, command))
     for name in names:
         yield from connector.check(name, now)
 
@@ -106,13 +108,7 @@ def take_read(connector: Connector, done: FilesRead, now: datetime) -> Outputs:
 def take_fetch(connector: Connector, done: Fetched, now: datetime) -> Outputs:
     name, ledger = done.calendar, connector.ledger
     connector.busy.discard(name)
-    had = ledger.copies(connector.sources[name]) if name in connector.sources else {}
-    for written in done.written:
-        ledger.note_written(done.identity, written)
-        if written.left_alone and had.get(written.name, ("", None))[1] and not done.purged:
-            event = ledger.own_event(written.name)
-            what = f'"{event.title}"' if event else "An event that I was to remove"
-            yield Noticed(text=f'{what} was changed elsewhere in "{name}", so I left it as it is.')
+    yield from _note_writes(connector, done)
     if done.purged:
         yield Answer(f"purge/{name}", _purged(done))
     if name not in connector.sources:
@@ -123,7 +119,7 @@ def take_fetch(connector: Connector, done: Fetched, now: datetime) -> Outputs:
     elif done.error:
         connector.unreachable.add(name)
         yield from connector.failed(name, done.error, now)
-    elif ledger.pending(source, connector.settings.me, now):
+    elif not _refusal(done) and ledger.pending(source, connector.settings.me, now):
         yield from connector.check(name, now)
     else:
         yield from connector.read(name, now)
@@ -131,17 +127,18 @@ def take_fetch(connector: Connector, done: Fetched, now: datetime) -> Outputs:
 
 @handles
 def take_failure(connector: Connector, failure: Failed | JobFailed, now: datetime) -> Outputs:
-    name = failure.calendar if isinstance(failure, Failed) else failure.key.partition("/")[2]
+    if isinstance(failure, JobFailed):
+        failure = Failed(calendar=failure.key.partition("/")[2], error=failure.error)
+    name = failure.calendar
     connector.busy.discard(name)
     yield Answer(f"purge/{name}", Failure(error=failure.error))
     if name in connector.sources:
-        yield from connector.failed(name, failure.error, now)
+        yield from connector.failed(name, failure.error, now, failure.fingerprint)
 
 
 @handles
-def tidy(connector: Connector, message: Tidy, now: datetime) -> None:
-    if connector.lasting:
-        release_memory()
+def tidy(connector: Connector, reply: Reply, now: datetime, sent: ApplyRead | FollowRead) -> None:
+    release_memory()
 
 
 @handles
@@ -201,6 +198,27 @@ def purge(connector: Connector, command: PurgeCalendar, now: datetime) -> Output
     yield from connector.run(name, job)
 
 
+def _note_writes(connector: Connector, done: Fetched) -> Outputs:
+    name, ledger = done.calendar, connector.ledger
+    for written in done.written:
+        if written.left_alone and written.etag and not done.purged:
+            event = ledger.own_event(written.name)
+            what = f'"{event.title}"' if event else "An event that I was to remove"
+            yield Noticed(text=f'{what} was changed elsewhere in "{name}", so I left it as it is.')
+        if not written.refusal:
+            ledger.note_written(done.identity, written)
+    standing, refusal = ledger.standing(name), _refusal(done)
+    if name in connector.sources and not done.error and refusal != standing.health.unwritten:
+        health = standing.health._replace(unwritten=refusal)
+        ledger.set_standing(name, standing._replace(health=health))
+        if refusal and not done.purged:
+            yield Noticed(text=f'Some of my events are not in "{name}" yet: {refusal}.')
+
+
+def _refusal(done: Fetched) -> str | None:
+    return next((written.refusal for written in done.written if written.refusal), None)
+
+
 def _push_soon(connector: Connector, now: datetime) -> Outputs:
     if any(source.write for source in connector.sources.values()):
         yield Wake("push", now + _PAUSE_BEFORE_PUSH * connector.lasting, Push())
@@ -208,10 +226,10 @@ def _push_soon(connector: Connector, now: datetime) -> Outputs:
 
 def _purged(done: Fetched) -> Purged | Failure:
     left = sum(written.left_alone for written in done.written)
-    removed = len(done.written) - left
+    removed = sum(not written.refusal for written in done.written) - left
     text = f'Removed {removed:,} of my events from "{done.calendar}".'
-    if done.error:
-        return Failure(error=f"{text} Then {done.error}.")
+    if error := done.error or _refusal(done):
+        return Failure(error=f"{text} I could not finish: {error}.")
     if left:
         text += f" I left {left:,} that may have been changed elsewhere; --edited removes those."
     return Purged(text=text, removed=removed, left=left)

@@ -231,6 +231,9 @@ def _newest(timings: list[Timing]) -> list[Timing]:
         return timings
     ranks = [(timing.sequence, timing.properties.word("DTSTAMP")) for timing in timings]
     best = max(ranks)
+    current = [timing for timing in timings if timing.sequence == best[0]]
+    if len({timing.start.wall for timing in current if not timing.replaces}) > 2:
+        return current  # Not revisions: a program that gives all its events one UID.
     return [timing for timing, rank in zip(timings, ranks, strict=True) if rank == best]
 
 

@@ -18,7 +18,10 @@ from .model import iana_zone
 
 _OFFSET = re.compile(r"\(?(?:UTC|GMT) ?([+-])([01]?\d)(?::?([0-5]\d))?\)?", re.IGNORECASE)
 _NEEDED = re.compile(r"(BEGIN|END):(STANDARD|DAYLIGHT)$|DTSTART|TZOFFSET|RDATE|RRULE|TZID", re.I)
-_YEARLY_CHANGE = re.compile(r"RRULE:(?=.*FREQ=YEARLY)(?!.*BY(HOUR=\d+,|MINUTE=\d+,|SECOND))")
+# A rule that changed the clocks more often would make every look-up slow.
+_YEARLY_CHANGE = re.compile(
+    r"RRULE:(?=.*FREQ=YEARLY)(?!.*BY(HOUR|MINUTE|SECOND|MONTH)=\d+,)(?=.*BYMONTH=|(?!.*BY))"
+)
 
 
 class Zones:

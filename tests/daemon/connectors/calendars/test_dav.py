@@ -4,6 +4,7 @@ from calendar_servers import PASSWORD, radicale_server
 from calendar_texts import calendar, meeting
 
 from paribus.cli.client import ask
+from paribus.daemon.connectors.calendars.dav import Unreadable, _require_encryption
 
 
 @pytest.fixture(scope="module")
@@ -124,6 +125,24 @@ def test_a_write_that_fails_is_made_later(paribus, server, name):
     assert not [file for file in files if PASSWORD.encode() in file.read_bytes()]
 
 
+def test_taking_back_the_only_event_is_not_a_sudden_emptiness(paribus, server, name):
+    server.phone.delete(f"{name}/my own@event.ics")
+    paribus(*adding(server, "--collection", name, "--write"))
+    write("b", 5)
+    ask("calendars/erase", uid="b")
+    assert days(paribus) == []
+
+
+def test_an_event_that_the_server_refuses_holds_up_nothing(paribus, server, name):
+    paribus(*adding(server, "--collection", name, "--write"))
+    times = {"start": "2027-03-04T09:00:00Z", "end": "2027-03-04T10:00:00Z"}
+    broken = calendar(meeting(4, "RRULE:FREQ=OFTEN")).decode()
+    ask("calendars/write", uid="i", title="", origin="invitation", ical=broken, **times)
+    write("b", 5)
+    assert "not copied there yet" in paribus("sync")
+    assert days(paribus) == [2, 5]
+
+
 def test_purge_removes_what_paribus_wrote_and_nothing_else(paribus, server, name):
     paribus(*adding(server, "--collection", name, "--write"))
     for day, uid in enumerate("abc", 5):
@@ -139,7 +158,5 @@ def test_purge_removes_what_paribus_wrote_and_nothing_else(paribus, server, name
 
 
 def test_a_password_is_never_sent_in_the_clear_to_another_computer():
-    from paribus.daemon.connectors.calendars.dav import Unreadable, _require_encryption
-
     with pytest.raises(Unreadable, match="https"):
         _require_encryption("http://dav.example.org/")
