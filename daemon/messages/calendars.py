@@ -67,6 +67,7 @@ class WriteEvent(Command[Reply]):
     """Create or replace an event in Paribus's own calendar, and in the CalDAV one, if named."""
 
     topic = "calendars/write"
+    internal = True
     uid: Uid
     start: Instant
     end: Instant
@@ -82,6 +83,7 @@ class EraseEvent(Command[Reply]):
     """Remove an event that Paribus wrote."""
 
     topic = "calendars/erase"
+    internal = True
     uid: Uid
 
 
@@ -115,6 +117,7 @@ class StageRead(Command[Reply]):
     """From the connector: a piece of a read, which takes effect with `ApplyRead`."""
 
     topic = "agenda/calendar/stage"
+    internal = True
     calendar: Name
     number: int
     changes: str = Field(description="JSON lines, cut anywhere.")
@@ -124,6 +127,7 @@ class ApplyRead(Command[Reply]):
     """From the connector: apply all the pieces of a read at once."""
 
     topic = "agenda/calendar/apply"
+    internal = True
     calendar: Name
     after: int = Field(description="The revision that it builds on. 0: it replaces everything.")
     revision: int
@@ -137,6 +141,7 @@ class FollowRead(Command[Reply]):
     """From the connector: learn from a read that changed something, and announce it."""
 
     topic = "agenda/calendar/follow"
+    internal = True
     calendar: Name
 
 
@@ -144,6 +149,7 @@ class ForgetCalendar(Command[Reply]):
     """From the connector: this calendar is no longer in the settings."""
 
     topic = "agenda/calendar/forget"
+    internal = True
     calendar: Name
 
 
@@ -151,4 +157,5 @@ class ReadAfresh(Command[Reply]):
     """From the agenda: it has missed a read, and needs the whole calendar again."""
 
     topic = "calendars/afresh"
+    internal = True
     calendar: Name

@@ -237,7 +237,7 @@ def _weight(found: _Found) -> tuple[bool, str]:
 
 
 def _version(text: str) -> Version:
-    return Version(*[tuple(f) if type(f) is list else f for f in json.loads(text)])
+    return Version._make([tuple(f) if type(f) is list else f for f in json.loads(text)])
 
 
 def _listed(rows: Iterable[Any]) -> list[_Found]:

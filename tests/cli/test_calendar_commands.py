@@ -45,6 +45,12 @@ def test_a_refused_calendar_changes_nothing(paribus, file, arguments, cause):
     assert [entry["error"] for entry in paribus.json("calendar", "list")] == [None]
 
 
+def test_the_chat_reads_the_calendars_again(paribus, file):
+    paribus("calendar", "add", "work", file)
+    file.write_bytes(calendar(meeting(2), meeting(3)))
+    assert 'Read 2 events from "work"' in paribus.chat("sync")
+
+
 def test_doctor_says_what_to_mend(paribus, file):
     paribus("calendar", "add", "work", file)
     assert all(finding["ok"] for finding in paribus.json("doctor"))

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from caldav.collection import Calendar
 from caldav.davclient import DAVClient
 from caldav.lib import error as errors
 
@@ -161,7 +162,7 @@ def connect(source: CalendarSource, url: str | None = None) -> Iterator[DavCalen
             enable_rfc6764=False,
             rate_limit_handle=False,
         ) as client:
-            found = client.calendar(url=url) if url else _discover(client, source.collection)
+            found = Calendar(client, url) if url else _discover(client, source.collection)
             yield DavCalendar(client, found)
     except Unreadable:
         raise

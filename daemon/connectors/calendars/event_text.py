@@ -42,7 +42,8 @@ def event_text(event: WriteEvent, owner: str, stamp: datetime, *, titled: bool) 
         lines += ["BEGIN:VEVENT", *filter(None, shared.content_lines()[1:-2]), *timing]
         lines.append("END:VEVENT")
     lines.append("END:VCALENDAR")
-    return b"".join(Contentline(line).to_ical() + b"\r\n" for line in lines)
+    folded = (Contentline(line).to_ical() for line in lines)  # type: ignore[no-untyped-call]
+    return b"\r\n".join([*folded, b""])
 
 
 def _timings(event: WriteEvent) -> tuple[list[str], list[list[str]]]:

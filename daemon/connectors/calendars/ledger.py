@@ -78,7 +78,7 @@ class Ledger:
         """Makes every event be read again, and still be removed if it has gone."""
         self._db.execute(
             "UPDATE documents SET stamp = '', "
-            "digests = (SELECT json_group_object('again ' || value, value) FROM json_each(digests)) "
+            "digests = (SELECT json_group_object('?' || value, value) FROM json_each(digests)) "
             "WHERE calendar = ?",
             (calendar,),
         )

@@ -93,9 +93,9 @@ class Properties:
         plain = value.upper().replace("-", "").replace(":", "")
         try:
             if len(plain) == 8:
-                day = vDate.from_ical(plain)
+                day = vDate.from_ical(plain)  # type: ignore[no-untyped-call]
                 return Moment(datetime(day.year, day.month, day.day), None, True)  # noqa: DTZ001
-            wall = vDatetime.from_ical(plain.removesuffix("Z"))
+            wall = vDatetime.from_ical(plain.removesuffix("Z"))  # type: ignore[no-untyped-call]
         except ValueError:
             raise ValueError(f"{line.name} {quoted(value)} is not a date or time") from None
         if plain.endswith("Z"):
@@ -111,8 +111,8 @@ def read_duration(name: str, value: str) -> tuple[timedelta, timedelta]:
     """Its days and weeks, which follow the wall clock, and the rest, which is exact."""
     try:
         value = value.upper()
-        days = vDuration.from_ical(value.partition("T")[0])
-        return days, vDuration.from_ical(value) - days
+        days, whole = map(vDuration.from_ical, (value.partition("T")[0], value))
+        return days, whole - days
     except ValueError:
         raise ValueError(f"{name} {quoted(value)} is not a length of time") from None
 
@@ -128,7 +128,7 @@ def quoted(text: str) -> str:
 @lru_cache(maxsize=4096)
 def _parameters(head: str) -> Mapping[str, str]:
     try:
-        _, parameters, _ = Contentline(f"X{head}:").parts()
+        _, parameters, _ = Contentline(f"X{head}:").parts()  # type: ignore[no-untyped-call]
     except ValueError:
         # One malformed parameter, usually a person's name, must not hide the others.
         parts = (part.partition("=") for part in head.split(";"))

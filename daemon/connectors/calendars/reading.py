@@ -134,7 +134,7 @@ class Comparison:
         problems = list(document.problems)
         for uid, found in self._parse(name, document, changed):
             # It is looked at again whenever the document changes, so its line stays right.
-            digests[f"again {uid}"] = uid
+            digests[f"?{uid}"] = uid
             problems += found
         events = max(len(document), before.events if document.problems else 0)
         problems = [p._replace(place=", ".join(filter(None, (name, p.place)))) for p in problems]

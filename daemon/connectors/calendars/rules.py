@@ -87,7 +87,7 @@ def _read(text: str, start: Moment, zone: tzinfo) -> Rule | None:
 
 
 def _starts(rule: str, start: datetime) -> Iterator[datetime]:
-    return iter(rrulestr(rule, dtstart=start))
+    yield from rrulestr(rule, dtstart=start)
 
 
 def _near_the_end(start: datetime) -> datetime:

@@ -220,8 +220,10 @@ class Schedule:
             change = self._changes[slot]
             if change.cancelled or (pattern.cancelled and change.sequence <= pattern.sequence):
                 continue
-            later = found.start - moves[slot]  # Not zero with RANGE=THISANDFUTURE.
-            wall = change.wall(Moment(found.start, pattern.zone)) if later else change.start.wall
+            later: timedelta = found.start - moves[slot]  # Not zero with RANGE=THISANDFUTURE.
+            wall = change.start.wall
+            if later:
+                wall = change.wall(Moment(moves[slot] + later, pattern.zone))
             yield Time(*change.span(wall), numbers[slot], pattern.span(slot + later)[0])
 
 
@@ -265,7 +267,7 @@ def _change(change: Timing, slot: datetime, start: datetime) -> Event:
     event = _event(change, start)
     line = change.properties.lines["RECURRENCE-ID"][0]
     onward = line.parameter("RANGE").upper() == "THISANDFUTURE"
-    event.add("RECURRENCE-ID", slot, {"RANGE": "THISANDFUTURE"} if onward else None)
+    event.add("RECURRENCE-ID", slot, {"RANGE": "THISANDFUTURE"} if onward else {})
     if change.properties.lines.keys() & {"RRULE", "RDATE", "EXDATE"}:
         # The library drops such a change if a newer pattern no longer has its date.
         event.add("RDATE", [start])

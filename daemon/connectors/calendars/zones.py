@@ -55,7 +55,7 @@ def definition_lines(body: bytes) -> list[str]:
 
 
 def _plain(name: bytes) -> str:
-    return unescape_backslash(name.decode(errors="replace")).strip('"').casefold()
+    return str(unescape_backslash(name.decode(errors="replace"))).strip('"').casefold()
 
 
 @lru_cache(maxsize=64)
