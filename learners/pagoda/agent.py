@@ -10,7 +10,7 @@ import numpy as np
 from .counts import Counts, Evidence, fingerprints
 from .curiosity import Curiosity
 from .features import Feature, Floats, Ints, PagodaError, Value, members
-from .focus import TEST_COST, Focus, choose_focus, goal_feature, lesson
+from .focus import Focus, choose_focus, goal_feature, lesson
 from .frame import Frame
 from .internal_states import describe
 from .learner import Learner
@@ -20,6 +20,7 @@ from .theory import Rule, Theory
 
 Situation = Mapping[str, Value | None]
 FORMAT = 1
+GOAL_CAUTION = 2.5  # the theories of sensors have much to explain, and no need to explain it all
 REVIEW = 1.4  # goals are reviewed each time the agent's experience grows by this factor
 REPLAN = 0.04  # and the plan is made again each time it grows by this share
 
@@ -133,9 +134,7 @@ class Agent:
         if settings.adopt_goals:
             # Utility is learned again over just the features that the planner can foresee.
             targets = focus.predicted
-            settings = replace(
-                settings, effort=0, patience=0.1, caution=TEST_COST / 2, prior="rules"
-            )
+            settings = replace(settings, effort=0, patience=0.1, caution=GOAL_CAUTION, bold=False)
         self.goal_learners = {
             target: Learner(
                 self.frame.language,
@@ -207,7 +206,9 @@ class Agent:
         tick = self._tick(situation)
         if self.ticks.total:
             horizon = sum(self.settings.discount**step for step in range(self.settings.lookahead))
-            worth = worth + self.curiosity.doubts(self._key(tick), float(worth.max()), horizon)
+            worth = worth + self.curiosity.doubts(
+                self._key(tick), float(worth.max()), horizon, random
+            )
         worth = worth + self.curiosity.appeal(tick)
         best = np.flatnonzero(worth >= worth.max() - 1e-9).tolist()
         return self.actions[random.choice(best)]

@@ -4,12 +4,14 @@ The incentives are in units of the utilities seen so far, so they assume no scal
 """
 
 from collections.abc import Mapping
+from random import Random
 from typing import Any
 
 import numpy as np
 
 from .counts import fingerprints
 from .features import Floats, Ints
+from .focus import MOST_BANDS
 from .frame import Frame
 from .settings import Settings
 
@@ -61,13 +63,27 @@ class Curiosity:
     def _times_taken(self) -> Ints:
         return self.tries[self.frame.language.starts[self.frame.action] :].diagonal()
 
+    def _tries_near(self, column: int) -> Ints:
+        """By reading. A fine sensor's neighbouring levels count too, and "unknown" is not new."""
+        feature, start = self.frame.language.features[column], self.frame.language.starts[column]
+        tries = self.tries[start : start + feature.unknown]
+        if (
+            feature.ordered
+            and (reach := (np.count_nonzero(tries.any(axis=1)) - 1) // MOST_BANDS) > 0
+        ):
+            below = np.concatenate([tries[:1] * 0, tries]).cumsum(axis=0)
+            codes = np.arange(len(tries))
+            tries = (
+                below[np.minimum(codes + reach + 1, len(tries))]
+                - below[np.maximum(codes - reach, 0)]
+            )
+        return np.concatenate([tries, self._times_taken()[None]])
+
     def novelty(self, situations: Ints) -> Floats:
         """By situation and action: a bonus for being seldom tried with one of the readings."""
-        frame, in_all = self.frame, self._times_taken()
-        readings = situations[:, : frame.action]
-        tries = self.tries[readings + frame.language.offsets[: frame.action]]
-        known = (readings != frame.blank[: frame.action])[:, :, None]
-        fewest = np.where(known, tries, in_all).min(axis=1) if frame.sensors else in_all[None]
+        fewest = np.tile(self._times_taken(), (len(situations), 1))
+        for column in self.frame.sensors:
+            np.minimum(fewest, self._tries_near(column)[situations[:, column]], out=fewest)
         bonus: Floats = self.spread * self.settings.curiosity / (1 + fewest) ** 2
         return bonus
 
@@ -80,7 +96,7 @@ class Curiosity:
         )
         return appeal + self.novelty(tick[None])[0]
 
-    def doubts(self, situation: int, expected: float, horizon: float) -> Floats:
+    def doubts(self, situation: int, expected: float, horizon: float, random: Random) -> Floats:
         """Corrections for a plan that takes situations that look alike to be the same.
 
         Such a plan goes round in circles, hoping. So what was just tried here in vain loses
@@ -92,6 +108,8 @@ class Curiosity:
         promise = max(0.0, expected - self.last * horizon)
         tried = [action for where, action in self.fruitless if where == situation]
         repeats = np.maximum(0, np.bincount(tried, minlength=self.actions) - 1)
+        # Equal penalties would send it round the actions in turn, which is one more circle.
+        repeats = repeats * [2 * random.random() for _ in repeats]
         habit = self._times_taken() / self._times_taken().sum()
         doubts: Floats = self.settings.habit * habit - self.settings.restlessness * repeats
         return promise * doubts

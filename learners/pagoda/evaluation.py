@@ -15,7 +15,8 @@ from .theory import Theory
 
 ACTION = "action"
 # Well below 1, because rules that nearly always hold are commoner than coin tosses.
-CONCENTRATION = 0.15
+CONCENTRATION = 0.03
+FAMILIAR = 10  # sightings of an outcome
 
 
 def log_prior(theory: Theory, prior: str, free_actions: bool = False) -> float:
@@ -70,6 +71,19 @@ class Marginal:
         return result
 
 
+def rule_cost(evidence: Evidence, settings: Settings) -> float:
+    """What a rule must gain beyond its prior.
+
+    A bold learner waives caution while most outcomes have hardly been seen. The one time that munching paid
+    is all there is to learn from, and to miss it costs more than to be wrong about why (9.3).
+    """
+    if not settings.bold:
+        return settings.caution
+    counts = np.bincount(evidence.outcomes, evidence.weights)
+    familiarity = np.minimum(1, counts[counts > 0] / FAMILIAR) ** 2
+    return settings.caution * float(familiarity.mean()) ** 4
+
+
 class Scored(NamedTuple):
     """A theory and its log posterior, up to a constant."""
 
@@ -87,7 +101,7 @@ def evaluate(structure: Structure, goal: Feature, evidence: Evidence, settings: 
     """Equation 6.3. With smoothing, each rule also pays for having fitted its distribution."""
     theory, score = Theory.fit(structure, goal, evidence, settings.smoothing)
     score += log_prior(theory, settings.prior, settings.free_actions)
-    score -= settings.caution * len(theory.counts)
+    score -= rule_cost(evidence, settings) * len(theory.counts)
     if settings.smoothing:
         counts = theory.counts
         marginal = Marginal(int(counts.any(axis=0).sum()), int(evidence.weights.sum()))

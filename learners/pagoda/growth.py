@@ -5,19 +5,22 @@ undone. The smaller side of each split becomes an exception, so the rules are ne
 and the theory is uniquely predictive.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from math import log
 from typing import NamedTuple
 
 import numpy as np
 
 from .counts import Evidence
-from .evaluation import Marginal
+from .evaluation import ACTION, Marginal
 from .features import Context, Feature, Ints, Language
 from .structure import MOST_RULES
 
-SLACK = 2  # splits in a row that may fail to pay, in case a later one pays for them all
+SLACK = 3  # splits in a row that may fail to pay, in case a later one pays for them all
 DEEPEST = 24
+LUCK, LONE = 1.5, 3.0
 FEW_LEVELS = 12  # up to which an ordered feature's single values are tested too
 
 
@@ -65,6 +68,15 @@ def _tests(feature: Feature, seen: list[int]) -> list[int]:
     return tests + [1 << feature.unknown] * (len(known) < len(seen)) if len(seen) > 1 else []
 
 
+def _luck(feature: Feature, bits: int, choices: int) -> float:
+    """A handicap for tests that may well fit by chance: one of many, or a lone level of a range.
+
+    As in section 7.2.2, the action is the first suspect.
+    """
+    lone = feature.ordered and bits.bit_count() == 1 and bits < 1 << feature.unknown - 1
+    return 0.0 if feature.name == ACTION else LUCK * log(choices) + LONE * lone
+
+
 class _Grower:
     def __init__(self, language: Language, evidence: Evidence, costs: Mapping[int, float]) -> None:
         self.language, self.evidence, self.steps = language, evidence, 0
@@ -93,6 +105,10 @@ class _Grower:
         tested = language.matrix([bits << language.starts[column] for column, bits in self.tests])
         self.passing = tested[:, [language.starts[c] + code for c, code in lines]].astype(float)
         self.costs = np.array([costs[column] for column, _ in self.tests])
+        choices = Counter(column for column, _ in self.tests)
+        self.luck = np.array(
+            [_luck(language.features[c], bits, choices[c]) for c, bits in self.tests]
+        )
         passed, total = self._histogram(np.arange(len(outcomes)))
         self.breadth = passed.sum(axis=1) / total.sum()
 
@@ -115,9 +131,11 @@ class _Grower:
         gains = self.marginal(passed) + self.marginal(total - passed) - self.marginal(total)
         # Among tests that do equally well here, the narrowest exception claims the least.
         claimed = np.where(2 * sizes <= size, self.breadth, 1 - self.breadth)
-        merit = np.where((sizes > 0) & (sizes < size), gains - self.costs - claimed / 20, -np.inf)
+        merit = np.where(
+            (sizes > 0) & (sizes < size), gains - self.costs - self.luck - claimed / 2, -np.inf
+        )
         best = int(merit.argmax())
-        slack = SLACK if merit[best] > 0 else slack - 1
+        slack = SLACK if gains[best] > self.costs[best] else slack - 1
         if slack < 0 or merit[best] == -np.inf:
             return None
         column, bits = self.tests[best]

@@ -8,7 +8,7 @@ import numpy as np
 
 from .bias import search_bias, select_bias
 from .counts import Counts, Evidence
-from .evaluation import Scored
+from .evaluation import Scored, rule_cost
 from .features import Feature, Language, PagodaError, Row, Value
 from .growth import grow
 from .search import Search
@@ -100,6 +100,8 @@ class Learner:
             for seed in seeds:
                 search.explain(seed, *self.surprise, self.bias, settings.effort // len(seeds) // 2)
         self.theories = [scored.theory for scored in search.best(settings.beam)]
+        if settings.regrow and settings.effort:
+            self.theories[0] = search.pinned(self.theory)
         if settings.shift_bias:
             self.bias = sorted({*self.bias, *self.theory.structure.columns})
         self.savings -= len(search.tried)
@@ -112,13 +114,13 @@ class Learner:
             self.shifted_at = self.observations
             biases.append(self.bias)
         for bias in biases:
-            grown = grow(self.language, search.evidence, self.costs(bias))
+            grown = grow(self.language, search.evidence, self._costs(bias, search.evidence))
             self.savings -= grown.steps / 2
             search.simplify(search.add(grown.contexts), self.settings.effort)
         search.simplify(seeds[0], self.settings.effort // 4)
 
-    def costs(self, columns: Sequence[int]) -> dict[int, float]:
-        cost = log(2) + self.settings.caution
+    def _costs(self, columns: Sequence[int], evidence: Evidence) -> dict[int, float]:
+        cost = log(2) * (self.settings.prior != "uniform") + rule_cost(evidence, self.settings)
         return {column: cost + REMEMBERING * (column in self.remembered) for column in columns}
 
     def state(self) -> dict[str, Any]:

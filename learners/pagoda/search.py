@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
+
 from .counts import Evidence
-from .evaluation import Scored, evaluate
+from .evaluation import ACTION, Scored, evaluate
 from .features import Context, Feature, Language, Row, members
 from .settings import Settings
 from .structure import MOST_RULES, Structure
+from .theory import Theory
 
 Contexts = frozenset[Context]
 
@@ -142,6 +145,27 @@ class Search:
                     break
             else:
                 return
+
+    def pinned(self, theory: Theory) -> Theory:
+        """The theory, with each rule that has met only one action confined to it.
+
+        The evidence is indifferent, but an agent that credits a place for what it did there
+        expects the same of any action.
+        """
+        structure, column = theory.structure, self.language.columns.get(ACTION)
+        if column is None:
+            return theory
+        matching, actions = structure.matching(self.evidence.rows), self.evidence.rows[:, column]
+        met = {
+            int(a): int(np.bitwise_or.reduce(matching[actions == a])) for a in np.unique(actions)
+        }
+        contexts = list(structure.contexts)
+        for rule in range(1, len(contexts) if len(met) > 1 else 0):
+            if len(taken := [action for action in met if met[action] >> rule & 1]) == 1:
+                contexts[rule] = self.language.narrowed(contexts[rule], column, 1 << taken[0])
+        before, after = self.add(structure.contexts), self.add(contexts)
+        sound = after.rank[0] <= before.rank[0] and after.theory.structure.is_uniquely_predictive
+        return after.theory if sound else theory
 
     def best(self, count: int) -> list[Scored]:
         kept = []

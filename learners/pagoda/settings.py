@@ -18,10 +18,11 @@ class Settings:
     """The defaults suit a world of which nothing is known. docs/pagoda.md explains each one."""
 
     # Evaluating theories
-    prior: str = "features"
+    prior: str = "uniform"
     free_actions: bool = True
     smoothing: float = _between(0.2, 0, 100)
-    caution: float = _between(0.5, 0, 100)
+    caution: float = _between(3.0, 0, 100)
+    bold: bool = True
     # Searching for them
     beam: int = _between(1, 1, 10)
     effort: int = _between(40, 0, 1000)

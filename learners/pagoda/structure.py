@@ -93,11 +93,16 @@ class Structure:
         bits = np.uint64(1) << np.arange(len(self.contexts), dtype=np.uint64)
         return bits @ self.language.matrix(self.contexts)
 
-    def cells(self, rows: Ints) -> tuple[list[Rules], Ints]:
-        """The sets of most specific rules among these situations, and which is each row's."""
+    def matching(self, rows: Ints) -> NDArray[np.uint64]:
+        """The rules whose contexts hold in each situation."""
         matching = np.full(len(rows), (1 << len(self.contexts)) - 1, dtype=np.uint64)
         for column in self.columns:
             matching &= self._allowing[self.language.starts[column] :][rows[:, column]]
+        return matching
+
+    def cells(self, rows: Ints) -> tuple[list[Rules], Ints]:
+        """The sets of most specific rules among these situations, and which is each row's."""
+        matching = self.matching(rows)
         distinct = np.unique(matching)
         cells = [self.most_specific(rules) for rules in distinct.tolist()]
         return cells, np.searchsorted(distinct, matching)

@@ -17,6 +17,7 @@ SUBJECT = "declined invitations"
 _KEPT = 300
 _ORGANIZERS = 60
 _FEWEST_DECLINES, _LEAST_SHARE = 3, 2 / 3
+_CAUTION = 2.0
 _SOMEONE = "someone else"
 _LENGTH = FeatureRange(name="minutes", values=(0, 30, 45, 60, 90, 120, 240), ordered=True)
 
@@ -75,7 +76,7 @@ def note_answer(
         FeatureRange(name="organizer", values=(*regulars, _SOMEONE)),
     ]
     evidence = _evidence(agenda, regulars)
-    yield lessons.lesson(SUBJECT, features, lessons.yes_or_no("declined"), evidence)
+    yield lessons.lesson(SUBJECT, features, lessons.yes_or_no("declined"), evidence, _CAUTION)
 
 
 def decline_pattern(

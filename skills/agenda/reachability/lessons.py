@@ -21,8 +21,6 @@ Facts = Mapping[str, Reading]
 WEEKDAY = FeatureRange(name="weekday", values=tuple(range(7)), ordered=True)
 HALF_HOUR = 30
 TIME = FeatureRange(name="time", values=tuple(range(0, 24 * 60, HALF_HOUR)), ordered=True)
-# People are noisy, and a rule about them is shown to them: ask more of it than the default does.
-_SETTINGS = {"caution": 1.5, "prior": "rules", "effort": 20}
 
 
 def yes_or_no(name: str) -> FeatureRange:
@@ -40,6 +38,7 @@ def lesson(
     features: Sequence[FeatureRange],
     goal: FeatureRange,
     evidence: Iterable[tuple[Facts, Reading]],
+    caution: float,
 ) -> DeclareSubject:
     """All the evidence, afresh, so that what was undone or has aged out leaves no trace."""
     counts = Counter((tuple(facts.items()), outcome) for facts, outcome in evidence)
@@ -51,7 +50,7 @@ def lesson(
         subject=subject,
         features=tuple(features),
         goal=goal,
-        settings=_SETTINGS,
+        settings={"caution": caution, "bold": False, "effort": 20},
         afresh=True,
         history=history,
     )

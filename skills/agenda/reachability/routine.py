@@ -14,6 +14,7 @@ from ....daemon.outputs import Outputs, Wake
 from ....daemon.service import handles
 from ....daemon.store import Table
 from ....learners.scheduling.intervals import Interval, local_days, weekly_spans
+from ....learners.scheduling.wording import counted
 from ..state import Agenda
 from . import lessons
 
@@ -25,7 +26,11 @@ _HORIZON = timedelta(days=7)
 _PRESENCE_HOLDS = timedelta(hours=4)
 _ATTENTION = timedelta(minutes=10)
 _QUIET_WEIGHT = 0.15
-_MARGIN = 0.8  # a time is good if it promises this share of what the best times do
+_CAUTION = 0.5  # low: a hunch that moves a question by an hour costs little if it is wrong
+_FEWEST_ABSENCES = 2  # before which there is no reason to keep anyone waiting
+_RULES_SHOWN = 10
+_BEST_PART = 0.05
+_MARGIN = 0.9  # a time is good if it promises this share of what the best times do
 
 Kind = Literal["active", "ignored", "present", "absent"]
 
@@ -140,6 +145,7 @@ def learn(agenda: Agenda, message: CloseDay, now: datetime) -> Outputs:
         [lessons.WEEKDAY, lessons.TIME, lessons.yes_or_no("meeting")],
         FeatureRange(name="user", values=(THERE, AWAY, QUIET)),
         ((_facts(agenda, h.start, h.in_meeting), h.seen) for day in days.values() for h in day),
+        _CAUTION,
     )
 
 
@@ -150,9 +156,11 @@ def _promise(rule: LearnedRule) -> float:
 
 
 def _standard(rules: list[LearnedRule]) -> float:
-    """The promise that makes a time good, judged by the best quarter of the week."""
+    """The promise that makes a time good, judged by the best part of the week."""
+    if sum(dict(rule.outcomes).get(AWAY, 0) for rule in rules) < _FEWEST_ABSENCES:
+        return 0.0
     sizes = [(_promise(rule), sum(count for _, count in rule.outcomes)) for rule in rules]
-    wanted = sum(size for _, size in sizes) / 4
+    wanted = sum(size for _, size in sizes) * _BEST_PART
     for promise, size in sorted(sizes, reverse=True):
         if (wanted := wanted - size) <= 0:
             return _MARGIN * promise
@@ -194,16 +202,20 @@ def describe(agenda: Agenda) -> list[str]:
     rules = lessons.learned_rules(agenda, SUBJECT)
     if not rules:
         return ["I have not learned that yet, so I ask in working hours, outside meetings."]
-    lines = []
-    for rule in rules:
+    lines, standard = [], _standard(rules)
+    # The good times, then the rules that cover most, as far as there is room.
+    shown = sorted(rules, key=lambda r: (_promise(r) < standard, -sum(n for _, n in r.outcomes)))
+    for rule in (rule for rule in rules if rule in shown[:_RULES_SHOWN] or not rule.when):
         words = lessons.times_of(agenda, rule)
         if "meeting" in rule.when:
             words.append("in meetings" if True in rule.when["meeting"] else "outside meetings")
         when = " ".join(words) or ("otherwise" if len(rules) > 1 else "in working hours")
         counts = dict(rule.outcomes)
-        verdict = "a good time" if _promise(rule) >= _standard(rules) else "a poor time"
+        verdict = "a good time" if _promise(rule) >= standard else "a poor time"
         lines.append(
             f"{when[0].upper()}{when[1:]}: {verdict} (of {sum(counts.values())} half-hours, "
             f"there in {counts.get(THERE, 0)} and away in {counts.get(AWAY, 0)})."
         )
+    if hidden := len(rules) - len(lines):
+        lines.append(f"I left out {counted(hidden, 'narrow rule')}.")
     return lines
