@@ -69,6 +69,8 @@ def _parse(raw: bytes) -> Message:
     if len(raw) > MAX_MAIL_BYTES:
         raise NotScheduling(f"it is larger than {MAX_MAIL_BYTES // 1_000_000} MB")
     raw = raw.removeprefix(codecs.BOM_UTF8).lstrip()
+    if b"\n" not in raw:
+        raw = raw.replace(b"\r", b"\n")
     if raw.startswith(b"\xd0\xcf\x11\xe0"):
         raise NotScheduling("it is an Outlook .msg file; save the mail as .eml")
     if raw[:15].upper() == b"BEGIN:VCALENDAR":
@@ -140,6 +142,9 @@ def _is_calendar(part: Message) -> bool:
 
 def _content(part: Message) -> bytes:
     """In UTF-8. That is left undecoded, because an iCalendar fold may fall inside a character."""
+    if encoding := part.get("Content-Transfer-Encoding"):
+        # The library takes "base64 " for an unknown encoding, and leaves the text undecoded.
+        part.replace_header("Content-Transfer-Encoding", str(encoding).strip())
     content = cast(bytes, part.get_payload(decode=True) or b"")
     try:
         charset = codecs.lookup(part.get_content_charset("utf-8")).name

@@ -1,5 +1,6 @@
 """The times that a thread stands for, and their place in the calendar."""
 
+import re
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
@@ -30,6 +31,8 @@ HORIZON = timedelta(days=366)
 _AFTERLIFE = timedelta(days=90)
 MOST_DATES, LONGEST = 800, timedelta(days=100)
 _LAST_SEQUENCE = 2**31 - 1
+_AT_MIDNIGHT = re.compile(r"DTSTART.*:\d{8}(T000000Z?)?")
+_BY_MIDNIGHT = re.compile(r"^RECURRENCE-ID.*:(\d{8})T000000$")
 
 
 class Dated(NamedTuple):
@@ -171,7 +174,9 @@ def _expanded(thread: Thread, parts: tuple[Part, ...], zone: tzinfo, now: dateti
     entries = [part.entry for part in parts]
     whole = entries[0] if entries and entries[0].occurrence is None else None
     if whole and not whole.cancelled and (len(entries) > 1 or recurs(whole)):
-        events = ([*_timing(entry), f"SUMMARY:{place}"] for place, entry in enumerate(entries))
+        events = (
+            [*_timing(entry, whole), f"SUMMARY:{place}"] for place, entry in enumerate(entries)
+        )
         return _read(_document(thread, events), zone, now.year)._replace(uid=thread.uid)
     # Most invitations need no rule worked out, and so no iCalendar library.
     planned = [to_seconds(entry.occurrence) if entry.occurrence else None for entry in entries]
@@ -192,10 +197,13 @@ def _read(document: str, zone: tzinfo, year: int) -> Series:
     return found[0]
 
 
-def _timing(entry: Entry, cancelled: bool = False) -> list[str]:
+def _timing(entry: Entry, whole: Entry, cancelled: bool = False) -> list[str]:
     reach = ";RANGE=THISANDFUTURE" if entry.onward else ""
     times = {f"RECURRENCE-ID{reach}": entry.occurrence, "DTSTART": entry.start, "DTEND": entry.end}
     lines = entry.timing or [f"{name}:{at:%Y%m%dT%H%M%SZ}" for name, at in times.items() if at]
+    if entry.timing and recurs(whole) and not any(map(_AT_MIDNIGHT.fullmatch, whole.timing)):
+        # Exchange may name a date of a timed series by its midnight.
+        lines = [_BY_MIDNIGHT.sub(rf"RECURRENCE-ID{reach};VALUE=DATE:\1", line) for line in lines]
     return [*lines, "STATUS:CANCELLED"] if cancelled or entry.cancelled else list(lines)
 
 
@@ -214,7 +222,7 @@ def _write(thread: Thread) -> WriteEvent:
     assert entry.start and entry.end
     events = (
         [
-            *_timing(part.entry, cancelled=not part.blocks),
+            *_timing(part.entry, entry, cancelled=not part.blocks),
             f"SEQUENCE:{min(max(part.entry.sequence, entry.sequence), _LAST_SEQUENCE)}",
             f"TRANSP:{'TRANSPARENT' if part.entry.transparent else 'OPAQUE'}",
         ]

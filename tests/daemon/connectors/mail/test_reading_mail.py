@@ -56,10 +56,11 @@ def test_any_transfer_encoding_and_charset(encoding, charset):
         PLAIN.replace(b"METHOD:REQUEST", b"method:request"),
         PLAIN.replace(b"\xc3\xa9", b"\xc3\r\n \xa9"),
         calendar(event(title="Réunion"), method="REQUEST").encode(),
+        eml(event(title="Réunion"), encoding="base64").replace(b"base64", b"BASE64 "),
         forwarded(),
         attached(),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_mail_as_people_save_it(raw):
     assert essence(raw) == ("Réunion", START, END)
