@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import json
 from pathlib import Path
 from random import Random
@@ -77,6 +79,8 @@ def command(
     from ...learners import mdp
     from ...learners.mdp import forms, wording
 
+    # Collecting numba's objects on the way out would take a fifth of a second.
+    atexit.register(gc.freeze)
     files = [domain, problem or domain]
     if save and not save.parent.is_dir():
         raise Refusal(f"Cannot save the policy: there is no folder {save.parent}")

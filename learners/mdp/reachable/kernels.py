@@ -50,10 +50,9 @@ def attract(
     chosen: Buffer,
 ) -> int:
     """Mark the states that can reach those queued, each with a choice that leads nearer."""
-    head = 0
-    while head < count:
-        state = queue[head]
-        head += 1
+    for head, state in enumerate(queue):
+        if head == count or count == len(queue):
+            break
         for place in range(first_link[state], first_link[state + 1]):
             choice = links[place]
             source = owner[choice]
