@@ -9,7 +9,7 @@ from ..conversation import Conversation, intent
 @intent(
     r"(?:why not|why can(?:'t|not) i (?:do|meet|book|have)|can i (?:do|make)) (?P<when>.+)",
     "why not wednesday at 3?",
-    "what forbids a time, and what to move",
+    "what forbids it, and what to move",
     order=20,
 )
 def why_not(conversation: Conversation, match: re.Match[str]) -> None:

@@ -40,7 +40,7 @@ def list_tasks(conversation: Conversation, match: re.Match[str]) -> None:
     r"|(?:task|to-?do)(?::| (?!\d+ (?:is|takes|needs|has) ))"
     r"|i need (?=.+ (?:for|to) .+ (?:by|before|due) )"
     r"|i (?:need|have) to (?=.+ (?:by|before|due) ))\s*(?P<what>.+)",
-    "add task grant report, 10 hours, by friday",
+    "add task report, 10 hours, by friday",
     "place work before a deadline",
     order=25,
 )
@@ -72,8 +72,6 @@ def _add(conversation: Conversation, text: str, fields: dict[str, Any]) -> None:
 
 @intent(
     r"(?:i )?(?:worked|did|spent) (?P<length>.+?) (?:on|of) (?P<which>.+?)(?: today)?",
-    "I worked 2 hours on the report",
-    "report work done today",
     order=30,
 )
 def report_work(conversation: Conversation, match: re.Match[str]) -> None:
@@ -84,7 +82,7 @@ def report_work(conversation: Conversation, match: re.Match[str]) -> None:
 @intent(
     r"(?:(?:i(?:'m| am|'ve| have)? )?(?:done|finished|completed)(?: with)?:? (?P<first>.+))"
     r"|(?P<last>.+) is (?:done|finished)",
-    "done grant report",
+    "done report",
     "close a task",
     order=30,
 )
@@ -95,7 +93,7 @@ def finish(conversation: Conversation, match: re.Match[str]) -> None:
 @intent(
     r"(?:i )?missed(?: (?:it|that|(?:the|my|that) (?:last )?block)(?: (?:of|for))?)?"
     r"(?: (?P<which>.+?))??(?: since (?P<since>.+))?",
-    "missed grant report",
+    "missed report",
     "place the last block again",
     order=30,
 )
@@ -127,8 +125,6 @@ def edit(conversation: Conversation, match: re.Match[str]) -> Any:
 @intent(
     r"(?:the )?(?P<place>.+?) is (?P<minutes>\d{1,4}) ?min(?:ute)?s? "
     r"(?:away|from (?:the )?(?P<origin>.+))",
-    "the lab is 20 minutes away",
-    "set a travel time",
     order=30,
 )
 def set_journey(conversation: Conversation, match: re.Match[str]) -> None:
