@@ -38,7 +38,7 @@ from paribus.simulator.random_actions import random_operator
 VARIABLES = [f"x{number}" for number in range(1, 11)]
 STATES, ACTIONS, OUTCOMES = 2 ** len(VARIABLES), 6, 4
 DISCOUNT, EPISODE, TARGET = 0.95, 50, 0.95
-THRESHOLDS = (1, 2, 3, 5, 10, 20, 50)
+THRESHOLDS = (5, 10, 3, 2, 20, 50, 1)  # the likely winners first, to cut the others short
 VISITS, BATCH = 3, 10  # Paribus's threshold, and the steps between its updates
 MAX_STEPS = 500_000
 CODES = StateCodes(VARIABLES)

@@ -21,6 +21,7 @@ LITERAL_PRICE = 0.7  # in nats, like every score here
 MAX_PROPOSALS = 4  # rounds of looking for a better effect
 MAX_EFFECTS = 256  # beyond this the action has no compact form, and none is looked for
 TRIED_DROPS = 16  # in each round of pruning
+MAX_POLISH = 30  # rounds of ten steps, for the chances to settle
 TINY = 1e-12
 
 
@@ -86,8 +87,10 @@ class Evidence:
     def maximise(self, weights: Floats, start: Floats, steps: int) -> tuple[Floats, Floats]:
         """Expectation-maximisation, on a problem in each row: the chances and their scores."""
         chances = start
+        # A transition that every effect explains says nothing, and would only slow the steps.
+        telling = weights * np.where((start > 0) @ (1 - self.explained.T) > 0, 1, 1e-4)
         for _ in range(steps):
-            chances = chances * (weights / (chances @ self.explained.T + TINY) @ self.explained)
+            chances = chances * (telling / (chances @ self.explained.T + TINY) @ self.explained)
             chances /= chances.sum(axis=1, keepdims=True) + TINY
         likelihoods = np.log(chances @ self.explained.T + TINY)
         return chances, (weights * likelihoods).sum(axis=1) - self._offset
@@ -167,5 +170,10 @@ def _pruned(sample: Sample, effects: list[Term], prior: Distribution) -> Mixture
         if best == 0:
             break
         kept, chances = choices[best], fitted[best]
+    for _ in range(MAX_POLISH):
+        before = fitted[:1]
+        fitted, scores = evidence.maximise(weights, before, 10)
+        if np.abs(fitted - before).max() < 1e-4:
+            break
     found = {effect: float(p) for effect, p, k in zip(effects, fitted[0], kept, strict=True) if k}
-    return Mixture(found, float(scores[0]))
+    return Mixture(found, float(scores[0] - kept @ prices))

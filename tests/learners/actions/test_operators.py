@@ -80,6 +80,14 @@ def test_it_invents_no_condition_and_prints_as_ppddl():
     assert "(and (x1) (x2))" in text
 
 
+@pytest.mark.parametrize("rich_neighbours", [0, 900, 100_000])
+def test_section_6_1_rich_neighbours_say_nothing_of_the_lottery(rich_neighbours):
+    poor, rich = set(), {"car"}
+    seen = [(poor, poor)] * 95 + [(poor, rich)] * 5 + [(rich, rich)] * rich_neighbours
+    effect = learn_operator("play", ["car"], seen).to_action().effect
+    assert successors(effect, poor)[frozenset(rich)] == approx(0.05, abs=1e-3)
+
+
 def test_every_transition_seen_stays_possible():
     rng = random.Random(4)
     for _ in range(20):
