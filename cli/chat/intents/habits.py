@@ -11,7 +11,7 @@ from ..conversation import Conversation, intent
     r"|what (?:do i never do|never happens)"
     r"|(?:suggest|offer|propose) (?:me )?(?:some |a )?(?:firm )?rules?",
     "habits",
-    "see what never happens in your calendar",
+    "see what you never do",
     order=20,
 )
 def list_habits(conversation: Conversation, match: re.Match[str]) -> None:
