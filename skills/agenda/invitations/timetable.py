@@ -202,7 +202,7 @@ def _timing(entry: Entry, whole: Entry, cancelled: bool = False) -> list[str]:
     times = {f"RECURRENCE-ID{reach}": entry.occurrence, "DTSTART": entry.start, "DTEND": entry.end}
     lines = entry.timing or [f"{name}:{at:%Y%m%dT%H%M%SZ}" for name, at in times.items() if at]
     if entry.timing and recurs(whole) and not any(map(_AT_MIDNIGHT.fullmatch, whole.timing)):
-        # Exchange may name a date of a timed series by its midnight.
+        # A date of a timed series that is named by its midnight means that day.
         lines = [_BY_MIDNIGHT.sub(rf"RECURRENCE-ID{reach};VALUE=DATE:\1", line) for line in lines]
     return [*lines, "STATUS:CANCELLED"] if cancelled or entry.cancelled else list(lines)
 

@@ -158,7 +158,7 @@ def test_a_cancellation_applies_also_to_an_event_known_from_a_calendar(
     assert user.busy() == ["0304T10", "0311T10", "0318T10"]
 
 
-def test_exchange_may_name_a_date_by_its_midnight(user):
+def test_a_date_of_a_series_may_be_named_by_its_midnight(user):
     user.join(event("0304T10", WEEKLY))
     user.receive(eml(event("0311T10", at="0311T00", sequence=1), method="CANCEL"))
     user.join(event("0319T14", at="0318T00", sequence=1))
