@@ -19,7 +19,7 @@ from ..tasks.sentences import some_of
 from .verdicts import case_of, cause_of, verdict_on
 
 _NAMED = 6
-_WIDEST_DAYS = 31
+_WIDEST_DAYS, _YEARS = 31, 100
 _VERBS = {"event": "move", "task": "postpone or shorten", "rule": "waive", "hours": "go beyond"}
 
 
@@ -36,6 +36,8 @@ def read_question(agenda: Agenda, query: WhyNot, now: datetime) -> Question:
     people = tuple(dict.fromkeys((*query.people, *phrase.people)))
     title = query.title or phrase.title or ""
     if start := query.start or next(iter(phrase.starts), None):
+        if abs(start.year - now.year) > _YEARS:
+            raise Refusal(f"Name a time within {_YEARS} years of today.")
         return Question(lasting(start, minutes), title, people)
     if not phrase.spans:
         raise Refusal('Name a time, such as "wednesday at 3".')

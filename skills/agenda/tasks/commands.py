@@ -232,7 +232,7 @@ def _read_iso(agenda: Agenda, text: str, minute: int) -> datetime | None:
         moment = datetime.fromisoformat(text)
     except ValueError:
         return None
-    if not FIRST_YEAR <= moment.year <= LAST_YEAR:
+    if not FIRST_YEAR < moment.year < LAST_YEAR:
         raise Refusal(f"The year must lie between {FIRST_YEAR} and {LAST_YEAR}.")
     with suppress(ValueError):
         return at_minute(date.fromisoformat(text), minute, agenda.zone)

@@ -69,7 +69,7 @@ def follow_todos(agenda: Agenda, event: TodosChanged, now: datetime) -> Outputs:
 
 def _fields(todo: Todo) -> dict[str, object]:
     def plausible(instant: datetime | None) -> datetime | None:
-        return instant if instant and FIRST_YEAR <= instant.year <= LAST_YEAR else None
+        return instant if instant and FIRST_YEAR < instant.year < LAST_YEAR else None
 
     due, start = plausible(todo.due), plausible(todo.start)
     return {

@@ -224,7 +224,7 @@ def test_blocks_leave_time_to_travel(computer):
     [
         ({"due": "2027-02-26"}, "has passed"),
         ({"due": "soonish"}, "not a deadline"),
-        ({"due": "9999-12-31"}, "year"),
+        ({"due": "9000-12-31"}, "year"),
         ({"earliest": "2027-03-09"}, "before the deadline"),
         ({"hours": None}, "how many hours"),
         ({"title": " "}, "title"),
