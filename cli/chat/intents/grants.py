@@ -1,6 +1,7 @@
 """Grants, and the log of what was done."""
 
 import re
+from typing import Any
 
 from ..conversation import Conversation, intent
 
@@ -15,11 +16,15 @@ from ..conversation import Conversation, intent
     "preview a grant, then give it",
     order=25,
 )
-def grant(conversation: Conversation, match: re.Match[str]) -> None:
+def grant(conversation: Conversation, match: re.Match[str]) -> Any:
+    # "Accept from colleague@example.org" is about one invitation, and no standing order.
+    if re.fullmatch(r"(?i)(accept|decline|propose( another time)?) (from|to) \S+@\S+", match[0]):
+        return NotImplemented
     wish = {"action": match["action"].lower(), "whom": match["whom"]}
     conversation.relay("agenda/grant-preview", **wish)
     conversation.say("Grant it?")
     conversation.confirm(lambda: conversation.relay("agenda/grant", **wish))
+    return None
 
 
 @intent(r"(?:(?:show|list)(?: me)? )?(?:my |the )?grants|what may you do", order=20)

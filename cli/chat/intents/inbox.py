@@ -14,7 +14,7 @@ _MISSING = {"1": "obligation", "2": "rule", "3": "nothing"}
 def _answer(conversation: Conversation, item: str | None, choice: str, **details: object) -> None:
     if re.fullmatch(r"(?i)|it|that|(the )?(invitation|invite)", item or ""):
         item = ""
-    reply = answer(re.sub(r"(?i)^the ", "", item or ""), choice, **details)
+    reply = answer(re.sub(r"(?i)^(the|from) ", "", item or ""), choice, **details)
     conversation.say(reply["text"])
 
     def explain(line: str) -> bool:
@@ -71,7 +71,7 @@ def give(conversation: Conversation, match: re.Match[str]) -> None:
 @intent(
     rf"(?:propose|counter)(?: {_ITEM}(?P<item>[0-9]+)[:,]?(?! ?(?:[ap]m|:)))?"
     rf"(?: (?:another|a new|a better) time)?(?: (?P<when>.+?))??"
-    rf"(?: (?:for|to) {_ITEM}(?P<last>[0-9]+))?"
+    rf"(?: (?:for|to) {_ITEM}(?P<last>[0-9]+|\S+@\S+))?"
     r"(?: instead)?",
     "propose 3 thursday at 2",
     "offer the organiser another time",

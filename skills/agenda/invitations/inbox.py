@@ -46,7 +46,7 @@ def advised(agenda: Agenda, item: Item, subject: Subject, now: datetime) -> tupl
 def lines_for(agenda: Agenda, item: Item, subject: Subject, advice: Advice) -> list[str]:
     verdict: str = advice.action
     if advice.draft:
-        verdict = "send this reply"
+        verdict = f'send this reply ("accept {item.id}")'
     elif advice.action == "propose":
         verdict = f"propose {agenda.words.moment(advice.times[0].start)}"
     elif advice.action == "accept" and advice.clashes:
