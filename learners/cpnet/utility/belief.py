@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -28,6 +28,20 @@ class Belief:
         design = self.layout.design(options, context)
         mean = design @ self.mean + self.layout.expected(options)
         return mean, design @ self.covariance @ design.T
+
+    def row(
+        self, attribute: str, parent: str | None = None, given: int = 0
+    ) -> tuple[Floats, Floats]:
+        """The mean and covariance of an attribute's values, on average or for a parent's value."""
+        variable = self.layout.variables[attribute]
+        design = np.zeros((len(variable.values), len(self.mean)))
+        for scope, place, bases, _ in self.layout.blocks:
+            if {*scope} == {attribute, parent} or scope == (attribute,):
+                factors = [
+                    b if v == attribute else b[[given]] for v, b in zip(scope, bases, strict=True)
+                ]
+                design[:, place] = reduce(np.kron, factors)
+        return design @ self.mean + (variable.expected or 0), design @ self.covariance @ design.T
 
     def sample(self, count: int, random: np.random.Generator) -> Floats:
         """Plausible departures from the mean weights, as columns, in opposite pairs."""

@@ -28,6 +28,11 @@ class Variable:
     expected: tuple[float, ...] | None = None  # each value's utility before any evidence
     flag: bool = False  # two values, of which the first changes nothing
 
+    @property
+    def shares(self) -> Floats:
+        counts = np.array(self.common or [1.0] * len(self.values))
+        return np.asarray(counts / counts.sum())
+
     @cached_property
     def basis(self) -> Floats:
         """Patterns over the values, broadest first, whose weights are independent a priori."""
@@ -38,10 +43,8 @@ class Variable:
         if self.smoothing:
             steps = np.subtract.outer(np.arange(size), np.arange(size)) / self.smoothing
             kernel = _SMOOTH_SHARE * np.exp(-(steps**2) / 2) + (1 - _SMOOTH_SHARE) * kernel
-        share = np.array(self.common or [1.0] * size)
-        share /= share.sum()
-        centre = np.eye(size) - share  # a constant changes no choice
-        root = np.sqrt(share)[:, None]
+        centre = np.eye(size) - self.shares  # a constant changes no choice
+        root = np.sqrt(self.shares)[:, None]
         power, patterns = np.linalg.eigh(root * (centre @ kernel @ centre.T) * root.T)
         return np.asarray((patterns[:, 1:] * np.sqrt(power[1:]) / root)[:, ::-1])
 

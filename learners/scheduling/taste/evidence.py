@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 
 from ...cpnet.utility.choices import Choice
-from ...cpnet.utility.tables import Codes
+from ...cpnet.utility.tables import Codes, Context
 from ..attributes import VALUES
-from .traits import Tags, Traits
+from .traits import Traits
 
 Source = Literal[
     "organised", "attended", "alone", "moved", "declined", "pick", "better", "answer", "refusal"
@@ -68,7 +68,6 @@ class Evidence:
         """The slot that she wanted, if there was one."""
         return None if self.against or self.chosen is None else self.options[self.chosen]
 
-    def choice(self, tags: Tags) -> Choice:
+    def choice(self, context: Context) -> Choice:
         weight, lapse = _TRUST[self.source]
-        context = tags.context(self.traits)
         return Choice(self.options, self.chosen, context, self.at, weight, lapse, self.against)

@@ -1,6 +1,7 @@
 """Past meetings as evidence: each was chosen among the half-hours of its week that were free."""
 
 import zlib
+from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import datetime, tzinfo
 from typing import NamedTuple, Protocol
@@ -16,6 +17,7 @@ from .traits import Traits, traits_of
 
 WEEK = 7 * DAY
 STEP = 1800
+_EPOCH = 719_162 * DAY  # 1970 in `wall_seconds`
 LONGEST = 4 * 3600  # anything longer is a trip or a workshop, whose time was not a choice
 
 
@@ -67,7 +69,7 @@ def meeting_of(event: Event) -> Meeting:
 def lessons(
     events: Sequence[Event], zone: tzinfo, hours: WeeklyHours, limit: int
 ) -> dict[str, Lesson]:
-    """The last `limit` events that show a choice, oldest first, by a key that changes if they do.
+    """The last `limit` events that show a choice, as booked, by a key that changes if they do.
 
     A series counts once, and once more if it was ever moved. Paribus's own bookings do not count:
     if she chose one, that was noted then.
@@ -99,7 +101,7 @@ def lessons(
         found[f"{source} {mark:08x} {weekday} {minute}"] = Lesson(event, source)
         if len(found) == limit:
             break
-    return dict(reversed(found.items()))
+    return dict(sorted(found.items(), key=lambda item: _booked_at(item[1].event, zone)))
 
 
 def _source(event: Event, names_people: bool) -> Source:
@@ -117,6 +119,15 @@ def _booking_order(event: Event) -> tuple[bool, int]:
     where the next meeting goes, which hides the real habits.
     """
     return not event.recurring, zlib.crc32(event.uid.encode(errors="replace"))
+
+
+def _booked_at(event: Event, zone: tzinfo) -> float:
+    """A moment at the start of its week, in `_booking_order`.
+
+    In order of start, each meeting would follow one of the same day, and seem to copy it.
+    """
+    single, place = _booking_order(event)
+    return wall_seconds(event.start, zone) // WEEK * WEEK - _EPOCH + single + place / 2**32
 
 
 def week_grid(hours: WeeklyHours) -> Codes:
@@ -138,6 +149,9 @@ class _Week(NamedTuple):
     spans: Spans
     meetings: np.typing.NDArray[np.bool_]  # the rest are days off
     traits: list[Traits]
+
+    def before(self, event: Event) -> np.typing.NDArray[np.bool_]:
+        return np.arange(len(self.order)) < bisect_left(self.order, _booking_order(event))
 
 
 class Diary:
@@ -162,13 +176,20 @@ class Diary:
             )
         return self._weeks[number]
 
+    def was_free(self, event: Event) -> bool:
+        """Whether nothing that was booked before it was in its way."""
+        own = Spans.of([Interval(event.start, event.end)], self._zone)
+        week = self._week(own.starts[0] // WEEK)
+        earlier = week.spans.only(week.before(event))
+        return len(free_among(own.starts, own.ends[0] - own.starts[0], earlier)) == 1
+
     def evidence(self, lesson: Lesson, memory: Memory) -> Evidence:
         """`memory` holds what came before. The calendar does not say with how much notice."""
         event, source = lesson
         start = wall_seconds(event.start, self._zone)
         length = max(int((event.end - event.start).total_seconds()), 60)
-        week, own = self._week(start // WEEK), _booking_order(event)
-        earlier = np.array([order < own for order in week.order], bool)
+        week = self._week(start // WEEK)
+        earlier = week.before(event)
         if event.moved_from is not None:
             others = np.array([wall_seconds(event.moved_from, self._zone)])
         else:
@@ -183,4 +204,4 @@ class Diary:
             week.spans.only(booked & memory.alike(traits, week.traits)),
             memory.usual(traits),
         )
-        return Evidence.of(source, event.start.timestamp(), traits, options)
+        return Evidence.of(source, _booked_at(event, self._zone), traits, options)

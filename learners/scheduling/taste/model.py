@@ -1,16 +1,21 @@
 """One person's evidence, and the utility that is learned from it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime, tzinfo
 from typing import Any
 
 import numpy as np
 
+from ...cpnet.utility.choices import Choice
+from ...cpnet.utility.claims import Correction
+from ...cpnet.utility.corrections import corrected
+from ...cpnet.utility.export import TENTATIVE, Explanation, Tally, explain
 from ...cpnet.utility.fit import Break
 from ...cpnet.utility.layout import Layout
 from ...cpnet.utility.learner import Learner
-from ...cpnet.utility.tables import Codes, Scope, Variable
+from ...cpnet.utility.tables import Codes, Context, Scope, Utility, Variable
 from ..attributes import (
+    COLUMN,
     Meeting,
     Spans,
     add_notice,
@@ -20,11 +25,11 @@ from ..attributes import (
     wall_seconds,
 )
 from ..intervals import Interval, WeeklyHours
-from .evidence import Evidence
+from .evidence import Evidence, Source
 from .history import Diary, Event, Lesson, meeting_of
 from .memory import Memory
 from .ranking import Ranking
-from .traits import Tags, choose_tags, identifies, traits_of
+from .traits import Tags, Traits, choose_tags, fits, identifies, traits_of
 
 MAX_MEETINGS = 500  # of the calendar's, the latest
 MAX_SAID = 500
@@ -40,6 +45,8 @@ _AMONG_SLOTS: dict[Scope, float] = {
 _ON_TAG = 0.15
 _RECENT = 40  # meetings: habits may have changed about this long ago
 _OWN_SAY = 0.25  # the variance between what her calendar shows and what she would choose
+_USUAL = {"hour": "usual time", "weekday": "usual day"}
+_PATIENCE = 5  # choices against a statement, beyond those for it
 _FEW = 12  # more changes to the calendar's past than this call for a full fit
 
 
@@ -51,6 +58,9 @@ class Taste:
         self.memory = Memory()
         self.tags = Tags()
         self.learner = Learner(self._layout())
+        self.corrections: tuple[Correction, ...] = ()  # oldest first
+        self._corrected_for: object = None
+        self._correction: tuple[list[Correction], Utility] = [], self.learner.utility
 
     def _layout(self) -> Layout:
         links = dict(_AMONG_SLOTS)
@@ -78,14 +88,81 @@ class Taste:
         self, meeting: Meeting, slots: Sequence[Interval], around: Sequence[Event], now: datetime
     ) -> Ranking:
         options = self.describe(meeting, slots, around, now)
-        context = self.tags.context(traits_of(meeting))
-        return Ranking(slots, options, context, self.learner.utility, around)
+        context = self.context(traits_of(meeting))
+        return Ranking(slots, self.obeying(options, context), context, self.utility, around)
+
+    def context(self, traits: Traits) -> dict[str, int]:
+        named = (tag for tag in self._corrected_tags() if fits(tag, traits))
+        return self.tags.context(traits) | dict.fromkeys(named, 1)
+
+    def _corrected_tags(self) -> list[str]:
+        parents = dict.fromkeys(correction.claim.parent for correction in self.corrections)
+        return [parent for parent in parents if parent and parent not in COLUMN]
+
+    def obeying(self, options: Codes, context: Context) -> Codes:
+        """Where she has overruled a habit, the meeting's own past must not bring it back."""
+        options = options.copy()
+        for correction in self.in_force:
+            claim = correction.claim
+            applies = claim.parent in (None, *COLUMN, *context)
+            if applies and correction.kind != "pinned" and claim.attribute in _USUAL:
+                options[:, COLUMN[_USUAL[claim.attribute]]] = 0
+        return options
+
+    @property
+    def in_force(self) -> list[Correction]:
+        """A statement gives way once she has chosen against it often enough. Nothing else does."""
+        return self._corrected()[0]
+
+    @property
+    def utility(self) -> Utility:
+        """What is learned, with her corrections: this is what ranks slots."""
+        return self._corrected()[1]
+
+    def _corrected(self) -> tuple[list[Correction], Utility]:
+        belief = self.learner.belief
+        if not self.corrections:
+            return [], belief.utility
+        if self._corrected_for != (belief, self.corrections):
+            in_force = [c for c in self.corrections if c.kind != "stated" or not self._belied(c)]
+            likely = [scope for scope, chance in belief.needed.items() if chance > TENTATIVE]
+            self._correction = in_force, corrected(belief.utility, in_force, likely)
+            self._corrected_for = belief, self.corrections
+        return self._correction
+
+    def _belied(self, statement: Correction) -> bool:
+        claim = statement.claim
+        since = [one for one in self.evidence.values() if one.said and one.at > statement.at]
+        when = {claim.parent: claim.given} if claim.parent else {}
+        agreeing, tested = Tally(COLUMN, self._choices(since)).count(claim, when)
+        return tested - 2 * agreeing >= _PATIENCE
+
+    def _choices(self, evidence: Iterable[Evidence]) -> list[Choice]:
+        return [one.choice(self.context(one.traits)) for one in evidence]
+
+    def explain(self) -> Explanation:
+        """The CP-net. Times of day may depend on the weekday, and never the other way round."""
+        choices = self._choices(self.evidence.values())
+        belief = self.learner.belief
+        return explain(belief, choices, self.utility, self.in_force, [("weekday", "hour")])
+
+    def observe(
+        self,
+        key: str,
+        source: Source,
+        at: float,
+        meeting: Meeting,
+        options: Codes,
+        chosen: int | None,
+    ) -> Evidence:
+        self.add(key, Evidence.of(source, at, traits_of(meeting), options, chosen))
+        return self.evidence[key]
 
     def add(self, key: str, evidence: Evidence) -> None:
         """The quick step: follow it with `refit` if that is `due`."""
         self.evidence[key] = evidence
         self.memory.add(evidence)
-        self.learner.update(evidence.choice(self.tags))
+        self.learner.update(evidence.choice(self.context(evidence.traits)))
 
     @property
     def due(self) -> bool:
@@ -120,13 +197,14 @@ class Taste:
         """Fit all the evidence afresh, with the tags that it now suggests."""
         for key in [key for key, one in self.evidence.items() if one.said][:-MAX_SAID]:
             del self.evidence[key]
-        evidence = self._in_order(self.evidence)
+        read = self._in_order([key for key, one in self.evidence.items() if not one.said])
+        said = [one for one in self.evidence.values() if one.said]
+        evidence = sorted(read[-MAX_MEETINGS:] + said, key=lambda one: one.at)
         self.memory = Memory(evidence)
         taken = [(one.traits, slot) for one in evidence if (slot := one.taken) is not None]
         traits, slots = [traits for traits, _ in taken], np.array([slot for _, slot in taken])
-        self.tags = choose_tags(traits, slots) if taken else Tags()
-        choices = [one.choice(self.tags) for one in evidence]
-        self.learner.refit(self._layout(), choices, _breaks(evidence))
+        self.tags = choose_tags(traits, slots, self._corrected_tags()) if taken else Tags()
+        self.learner.refit(self._layout(), self._choices(evidence), _breaks(evidence))
 
     def to_json(self) -> dict[str, Any]:
         """What was inferred, and from which evidence. The evidence is the caller's to keep."""
@@ -148,7 +226,7 @@ class Taste:
             self.evidence = {key: evidence[key] for key in fitted}
             self.tags = Tags(**data["tags"])
             self.memory = Memory(ordered := self._in_order(fitted))
-            choices = [one.choice(self.tags) for one in ordered]
+            choices = self._choices(ordered)
             self.learner = Learner.from_json(data["learner"], self._layout(), choices)
         for key in later:
             self.add(key, evidence[key])

@@ -21,7 +21,7 @@ ONE_TO_ONE, GROUP = "size:one-to-one", "size:group"
 SHORT, LONG = "length:short", "length:long"
 MAX_TAGS = 12
 _MAX_PEOPLE, _MAX_WORDS = 8, 12
-_ONE_TO_ONE = r"(?i)\b(?:1[:-]1|(?:1|one)[- ]?(?:on|to)[- ]?(?:1|one))s?\b"
+PAIR = r"(?i)\b(?:1[:-]1|(?:1|one)[- ]?(?:on|to)[- ]?(?:1|one))'?s?\b"
 _EMPTY_WORDS = {
     *("a", "an", "and", "at", "by", "for", "from", "in", "meet", "meeting", "my", "of", "on"),
     *("or", "re", "the", "to", "vs", "w", "with"),
@@ -41,7 +41,7 @@ def traits_of(meeting: Meeting) -> Traits:
 
 @lru_cache(maxsize=512)
 def _traits(title: str, people: tuple[str, ...], minutes: float) -> Traits:
-    title, one_to_one = re.subn(_ONE_TO_ONE, " ", title[:300])
+    title, one_to_one = re.subn(PAIR, " ", title[:300])
     traits = [f"word:{word}" for word in words_of(title)[:_MAX_WORDS]]
     for person in sorted({person.strip().lower() for person in people})[:_MAX_PEOPLE]:
         name, _, domain = person.partition("@")
@@ -56,6 +56,12 @@ def _traits(title: str, people: tuple[str, ...], minutes: float) -> Traits:
     if minutes <= 30 or minutes > 60:
         traits.append(SHORT if minutes <= 30 else LONG)
     return tuple(dict.fromkeys(traits))
+
+
+def fits(trait: str, traits: Traits) -> bool:
+    """A trait that the user named may have several words, all of which must be there."""
+    kind, _, names = trait.partition(":")
+    return all(f"{kind}:{name}" in traits for name in names.split(" "))
 
 
 def identifies(trait: str) -> bool:
@@ -80,8 +86,11 @@ class Tags:
         return {name: 1 for name in self.names if name in known}
 
 
-def choose_tags(traits: Sequence[Traits], chosen: Codes) -> Tags:
-    """The traits whose meetings sit most unlike the rest. `chosen` describes where each sat."""
+def choose_tags(traits: Sequence[Traits], chosen: Codes, keep: Collection[str] = ()) -> Tags:
+    """The traits whose meetings sit most unlike the rest. `chosen` describes where each sat.
+
+    Those in `keep` come first, so that a corrected habit cannot return under another name.
+    """
     rows: dict[str, set[int]] = {}
     for row, own in enumerate(traits):
         for trait in own:
@@ -100,7 +109,7 @@ def choose_tags(traits: Sequence[Traits], chosen: Codes) -> Tags:
             total -= np.count_nonzero(shares) - 1
         return float(total + 3 * np.log(len(own)) + (0 if identifies(trait) else 8))
 
-    names: list[str] = []
+    names = [trait for trait in keep if trait in rows][:MAX_TAGS]
     candidates = [trait for trait, own in rows.items() if 3 <= len(own) <= 0.85 * len(traits)]
     for trait in sorted(candidates, key=lambda t: (-promise(t), t.startswith("domain:"), t)):
         if len(names) < MAX_TAGS and all(_overlap(rows[trait], rows[n]) < 0.8 for n in names):

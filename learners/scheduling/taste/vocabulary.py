@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from itertools import groupby
 
+from ...cpnet.utility.claims import Claim
+from ..attributes import VALUES
 from ..wording import WEEKDAYS, Wording, listed, weekdays_named
 from .traits import GROUP, LONG, ONE_TO_ONE, SHORT
 
@@ -62,6 +64,12 @@ _GROUPS = {
     ("usual day", (0, 1)): "other days",
     ("usual day", (1, 2)): "this meeting's usual days",
 }
+_TOPICS = {
+    "hour": "the time of day",
+    "minute": "starting on the hour",
+    "adjacency": "being next to another meeting",
+    "load": "how full the day is",
+}
 _SITUATIONS = {
     ONE_TO_ONE: "for one-to-ones",
     GROUP: "for group meetings",
@@ -90,13 +98,14 @@ def values_named(attribute: str, values: Collection[int], words: Wording) -> str
     if attribute != "hour":
         names = (_WORDS[attribute][value] for value in ordered)
         return _GROUPS.get((attribute, ordered)) or listed(names, "or")
+    if named := [part for part, hours in PARTS_OF_DAY.items() if ordered == tuple(hours)]:
+        if named[0] in ("morning", "afternoon", "evening"):
+            return named[0]
     runs = [[h for _, h in run] for _, run in groupby(enumerate(ordered), lambda p: p[1] - p[0])]
     spans = listed(
         (f"{words.minute(60 * r[0])}–{words.minute(60 * r[-1] + 60)}" for r in runs), "or"
     )
     for part in ("morning", "afternoon"):
-        if ordered == tuple(PARTS_OF_DAY[part]):
-            return part
         if set(ordered) <= set(PARTS_OF_DAY[part]) and not set(ordered) <= {12, 13}:
             return f"{part} ({spans})"
     return spans
@@ -112,3 +121,26 @@ def condition(variable: str, values: Collection[int], words: Wording) -> str:
     if variable == "hour":
         return f"at {named}" if named[0].isdigit() else f"in the {named}"
     return f"on {named}" if variable in ("load", "company") else f"when {named}"
+
+
+def claimed(claim: Claim, words: Wording, ordinary: bool = False) -> str:
+    """As in "On Fridays: morning over afternoon". `ordinary`: special meetings are excepted."""
+    better, worse = (values_named(claim.attribute, v, words) for v in (claim.better, claim.worse))
+    size = len(VALUES[claim.attribute])
+    if size > 5 and len(claim.better) + len(claim.worse) == size:
+        rest = "other times" if claim.attribute == "hour" else "other days"
+        several = len(claim.better) > len(claim.worse)
+        better, worse = (rest, worse) if several else (better, rest)
+    sentence = f"{better} over {worse}"
+    if claim.parent:
+        sentence = f"{condition(claim.parent, claim.given, words)}: {sentence}"
+    elif ordinary:
+        sentence = f"for other meetings: {sentence}"
+    return sentence[0].upper() + sentence[1:]
+
+
+def dependence(parent: str, child: str) -> str:
+    """As in "How you value the time of day depends on the weekday"."""
+    topics = {name: _TOPICS.get(name, f"the {name}") for name in VALUES}
+    how = f"depends on {topics[parent]}" if parent in topics else f"differs {situation(parent)}"
+    return f"How you value {topics[child]} {how}"

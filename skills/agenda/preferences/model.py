@@ -4,36 +4,48 @@ import json
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
+from typing import TYPE_CHECKING
 
+from ....config.refusal import Refusal
 from ....config.settings import Settings
+from ....daemon.messages.calendars import Occurrence
 from ....daemon.store import Store
-from ....learners.cpnet.utility.tables import Codes
-from ....learners.scheduling.attributes import Meeting
-from ....learners.scheduling.intervals import Interval, lasting, weekly_spans
-from ....learners.scheduling.taste.evidence import Evidence, Source
-from ....learners.scheduling.taste.history import Diary, Event, lessons
-from ....learners.scheduling.taste.model import MAX_MEETINGS, Taste
-from ....learners.scheduling.taste.ranking import Ranking
-from ....learners.scheduling.taste.traits import traits_of
+from ....learners.cpnet.utility.claims import Correction
+from ....learners.scheduling.intervals import Interval, weekly_spans
+from ....learners.scheduling.slots import free_slots
 from ..calendar_index import CalendarIndex
 
+# Every command imports this module with the agenda's handlers, and most need no numpy.
+if TYPE_CHECKING:
+    from ....learners.scheduling.attributes import Meeting
+    from ....learners.scheduling.taste.evidence import Source
+    from ....learners.scheduling.taste.model import Taste
+    from ....learners.scheduling.taste.ranking import Ranking
+
+MAX_CORRECTIONS = 200
 _DAY, _WEEK = timedelta(days=1), timedelta(weeks=1)
 _MAX_RIVALS = 60
 
 
 class Preferences:
     def __init__(self, store: Store, settings: Settings, calendar: CalendarIndex) -> None:
+        from ....learners.scheduling.taste.evidence import Evidence
+
         self._db, self._settings, self._calendar = store.db, settings, calendar
         self._said = store.table("preference_evidence", Evidence)
         self._read = store.table("preference_history", Evidence)
+        self._corrections = store.table("preference_corrections", Correction)
         # Not one of the store's tables, because it can be rebuilt from those.
         self._db.execute("CREATE TABLE IF NOT EXISTS preference_fit (setting TEXT, fit TEXT)")
         self._setting = f"{settings.timezone} {settings.working_hours}"
 
     @cached_property
-    def taste(self) -> Taste:
+    def taste(self) -> "Taste":
         """The last full fit, and a quick step for each piece of evidence since."""
+        from ....learners.scheduling.taste.model import Taste
+
         taste = Taste(self._settings.zone, self._settings.hours)
+        taste.corrections = tuple(self._corrections.values())
         query = "SELECT fit FROM preference_fit WHERE setting = ?"
         row = self._db.execute(query, (self._setting,)).fetchone()
         evidence = dict(self._read.items() + self._said.items())
@@ -41,7 +53,7 @@ class Preferences:
             self._save(taste)
         return taste
 
-    def _save(self, taste: Taste) -> None:
+    def _save(self, taste: "Taste") -> None:
         self._db.execute("DELETE FROM preference_fit")
         row = (self._setting, json.dumps(taste.to_json()))
         self._db.execute("INSERT INTO preference_fit VALUES (?, ?)", row)
@@ -49,10 +61,10 @@ class Preferences:
             if key not in taste.evidence:
                 self._said.delete(key)
 
-    def rank(self, meeting: Meeting, slots: Sequence[Interval], now: datetime) -> Ranking:
+    def rank(self, meeting: "Meeting", slots: Sequence[Interval], now: datetime) -> "Ranking":
         return self.taste.rank(meeting, slots, self._around(slots), now)
 
-    def _around(self, slots: Sequence[Interval]) -> list[Event]:
+    def _around(self, slots: Sequence[Interval]) -> list[Occurrence]:
         """The events of the slots' days, without reading the months that may lie between."""
         runs: list[Interval] = []
         for start, end in sorted(slots):
@@ -65,71 +77,70 @@ class Preferences:
     def note_pick(
         self,
         key: str,
-        meeting: Meeting,
+        meeting: "Meeting",
         chosen: Interval,
         over: Sequence[Interval],
         now: datetime,
-        source: Source = "pick",
+        source: "Source" = "pick",
     ) -> None:
         """She took `chosen`. Without `over`, its rivals are the free times of its week."""
         rivals = [slot for slot in dict.fromkeys(over) if slot.start != chosen.start]
-        self._note(key, source, meeting, chosen, rivals or self._free_near(chosen, now), now)
+        rivals = rivals or self._free_near(chosen, now)
+        if rivals:
+            slots = [chosen, *rivals[:: 1 + (len(rivals) - 1) // _MAX_RIVALS]]
+            self.note(key, source, meeting, slots, 0, now)
+            self.settle()
 
-    def note_refusal(self, key: str, meeting: Meeting, slot: Interval, now: datetime) -> None:
+    def note_refusal(self, key: str, meeting: "Meeting", slot: Interval, now: datetime) -> None:
         """She turned `slot` down, which counts against it among the free times of its week."""
-        self._note(key, "refusal", meeting, slot, self._free_near(slot, now), now)
+        self.note_pick(key, meeting, slot, (), now, "refusal")
 
     def _free_near(self, slot: Interval, now: datetime) -> list[Interval]:
         first = slot.start - _WEEK / 2
         first = max(first, now) if slot.start >= now else first
-        week = Interval(first.replace(minute=0, second=0, microsecond=0), first + _WEEK)
-        free = self.free_slots(slot.minutes, week)
+        week = Interval(first, first + _WEEK)
+        busy = [Interval(e.start, e.end) for e in self._calendar.between(week) if e.busy]
+        free = free_slots(self.working([week]), busy, slot.minutes, self._settings.zone, first)
         return [other for other in free if other.start != slot.start]
 
-    def free_slots(self, minutes: float, within: Interval) -> list[Interval]:
-        """The working half-hours at which the calendar has room."""
-        busy = [Interval(e.start, e.end) for e in self._calendar.between(within) if e.busy]
-        slots = (
-            lasting(span.start + timedelta(minutes=step), minutes)
-            for span in weekly_spans(self._settings.hours, within, self._settings.zone)
-            for step in range(0, int(span.minutes - minutes) + 1, 30)
-        )
-        return [slot for slot in slots if not any(map(slot.overlaps, busy))]
-
-    def _note(
-        self,
-        key: str,
-        source: Source,
-        meeting: Meeting,
-        slot: Interval,
-        rivals: Sequence[Interval],
-        now: datetime,
-    ) -> None:
-        if rivals:
-            slots = [slot, *rivals[:: 1 + (len(rivals) - 1) // _MAX_RIVALS]]
-            # It may be in the calendar by now, but it is not its own neighbour.
-            around = [e for e in self._around(slots) if (e.start, e.end) != slot]
-            self.note(
-                key, source, meeting, self.taste.describe(meeting, slots, around, now), 0, now
-            )
-            self.settle()
+    def working(self, spans: Sequence[Interval]) -> list[Interval]:
+        hours, zone = self._settings.hours, self._settings.zone
+        return [part for span in spans for part in weekly_spans(hours, span, zone)]
 
     def note(
         self,
         key: str,
-        source: Source,
-        meeting: Meeting,
-        options: Codes,
+        source: "Source",
+        meeting: "Meeting",
+        slots: Sequence[Interval],
         chosen: int | None,
         now: datetime,
+        offered: datetime | None = None,
     ) -> None:
         """Keep a piece of evidence in place of any with the same key. Follow it with `settle`."""
         self.withdraw(key)
-        # The clock may stand still or step back, but the order matters.
-        at = max([now.timestamp(), *(last.at + 1e-3 for last in self._said.values()[-1:])])
-        evidence = Evidence.of(source, at, traits_of(meeting), options, chosen)
-        self.taste.add(key, evidence)
-        self._said.put(key, evidence)
+        # The meeting may be in the calendar by now, but it is not its own neighbour.
+        around = [event for event in self._around(slots) if (event.start, event.end) != slots[0]]
+        options = self.taste.describe(meeting, slots, around, offered or now)
+        at = self.next_moment(now)
+        self._said.put(key, self.taste.observe(key, source, at, meeting, options, chosen))
+
+    def next_moment(self, now: datetime) -> float:
+        """The clock may stand still or step back, but the order of what she says matters."""
+        latest = (*self._said.values()[-1:], *self._corrections.values()[-1:])
+        return max([now.timestamp(), *(one.at + 1e-3 for one in latest)])
+
+    def correct(self, corrections: Sequence[Correction]) -> None:
+        """Replace all her corrections."""
+        if len(corrections) > MAX_CORRECTIONS:
+            raise Refusal(
+                f"There are {MAX_CORRECTIONS} corrections, the limit. Restore some first."
+            )
+        for key, _ in self._corrections.items():
+            self._corrections.delete(key)
+        for number, correction in enumerate(corrections):
+            self._corrections.put(str(number), correction)
+        self.taste.corrections = tuple(corrections)
 
     def settle(self) -> None:
         """Do a full fit if one is due."""
@@ -148,6 +159,9 @@ class Preferences:
 
     def learn_history(self, now: datetime) -> int:
         """Bring the evidence into line with the calendar's past. Returns the meetings in it."""
+        from ....learners.scheduling.taste.history import Diary, lessons
+        from ....learners.scheduling.taste.model import MAX_MEETINGS
+
         zone, hours = self._settings.zone, self._settings.hours
         for limit in (2 * MAX_MEETINGS, 8 * MAX_MEETINGS):  # further back if most are repeats
             events = self._calendar.history(now, limit)
