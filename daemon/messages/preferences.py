@@ -16,6 +16,7 @@ class LearnedRule(Record):
     confidence: float = Field(description="The probability that it holds.")
     agreeing: int = Field(description="The choices that followed it,")
     tested: int = Field(description="of those that could go either way.")
+    by_chance: float = Field(description="How many would have followed it by chance.")
 
 
 class LearnedDependency(Record):

@@ -98,19 +98,20 @@ def state(conversation: Conversation, match: re.Match[str]) -> Any:
 
 
 @intent(
-    r"(?:(?:which|what) )?(?:do|would) i (?:prefer|like(?: better| more)?|rather)[,:]? (?P<sides>.+)"
-    r"|(?:which|what) is better[,:]? (?P<others>.+)",
+    r"(?:(?:(?:which|what) )?(?:do|would) i (?:prefer|like(?: better| more)?|rather)"
+    r"|(?:which|what) is better)[,:]? (?P<sides>.+)",
     "do I prefer Monday morning or Tuesday afternoon?",
     "compare two kinds of time",
     order=20,
 )
 def compare(conversation: Conversation, match: re.Match[str]) -> None:
-    conversation.relay("agenda/compare", text=match["sides"] or match["others"])
+    conversation.relay("agenda/compare", text=match["sides"])
 
 
 @intent(
-    r"(?:(?:what|when)(?:'s| is| are) )?(?:my|the) (?:best|favou?rite|preferred) (?:time|day|slot)s?"
-    r"(?: of (?:the )?(?:day|week))?(?P<what>.*)|when do i (?:prefer|like)(?P<which>.*)",
+    r"(?:(?:what|when)(?:'s| is| are) )?(?:my|the) (?:best|favou?rite|preferred) "
+    r"(?:time|day|slot)s?(?: of (?:the )?(?:day|week))?(?P<what>.*)"
+    r"|when do i (?:prefer|like)(?P<which>.*)",
     "what is my best time for an interview?",
     "your favourite time, free or not",
     order=20,

@@ -14,6 +14,10 @@ class Claim:
     parent: str | None = None  # it holds only where this variable
     given: tuple[int, ...] = ()  # has one of these values
 
+    @property
+    def condition(self) -> dict[str, tuple[int, ...]]:
+        return {self.parent: self.given} if self.parent else {}
+
     def reversed(self) -> "Claim":
         return Claim(self.attribute, self.worse, self.better, self.parent, self.given)
 

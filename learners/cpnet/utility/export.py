@@ -7,7 +7,7 @@ the parent keeps only the rules that hold whatever the child.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
 from math import erf
@@ -40,13 +40,18 @@ class Dependency(NamedTuple):
         return self.probability < CONFIDENT
 
 
+class Support(NamedTuple):
+    agreeing: int = 0  # choices that took a better value,
+    tested: int = 0  # of those that could take either and took one
+    by_chance: float = 0  # how many would agree if she had no preference
+
+
 @dataclass(frozen=True)
 class Habit:
     claim: Claim
     when: When  # the claim's condition, and the special contexts that must not apply
     confidence: float
-    agreeing: int  # choices that took a better value,
-    tested: int  # of those that could take either and took one
+    support: Support = field(default_factory=Support)
     status: str = "learned"  # or the kind of the correction
     strength: float = 0.0
 
@@ -77,7 +82,7 @@ def orient(belief: Belief, fixed: Sequence[tuple[str, str]] = ()) -> list[Depend
         return True
 
     def typical(name: str) -> list[int]:
-        return [i for i, share in enumerate(belief.layout.variables[name].shares) if share > 0.01]
+        return belief.layout.variables[name].typical
 
     for edge in fixed:
         add(*edge)
@@ -115,20 +120,21 @@ class Tally:
         counts = np.bincount(self._options[:, self._columns[attribute]], minlength=1)
         return np.flatnonzero(counts >= max(2, counts.max() / 100))
 
-    def count(self, claim: Claim, when: When) -> tuple[int, int]:
+    def count(self, claim: Claim, when: When) -> Support:
         cases = np.ones(len(self._choices), bool)
         for name, values in when.items():
             if name in self._columns:
                 cases &= np.isin(self._taken[:, self._columns[name]], values)
             else:
                 cases &= np.array([c.context.get(name, 0) in values for c in self._choices], bool)
-        column, sides = self._columns[claim.attribute], []
+        column, offers, takes = self._columns[claim.attribute], [], []
         for values in (claim.better, claim.worse):
             owners = self._owner[np.isin(self._options[:, column], values)]
-            cases &= np.bincount(owners, minlength=len(cases)) > 0
-            sides.append(np.isin(self._taken[:, column], values))
-        agreeing, opposed = (int((cases & side).sum()) for side in sides)
-        return agreeing, agreeing + opposed
+            offers.append(np.bincount(owners, minlength=len(cases)))
+            takes.append(np.isin(self._taken[:, column], values))
+        cases &= (offers[0] > 0) & (offers[1] > 0) & (takes[0] | takes[1])
+        odds = offers[0][cases] / (offers[0] + offers[1])[cases]
+        return Support(int(takes[0][cases].sum()), int(cases.sum()), float(odds.sum()))
 
 
 def explain(
@@ -152,8 +158,9 @@ def explain(
         for correction in own:
             if correction.kind != "dropped":
                 claim = correction.claim
-                when = ordinary | ({claim.parent: claim.given} if claim.parent else {})
-                habits.append(Habit(claim, when, 1, *tally.count(claim, when), correction.kind))
+                when = ordinary | claim.condition
+                support = tally.count(claim, claim.condition or when)
+                habits.append(Habit(claim, when, 1, support, correction.kind))
         for habit in _learned(belief, utility, name, parents, ordinary, tally):
             if not any(_settled(habit.claim, correction) for correction in own):
                 habits.append(habit)
@@ -200,10 +207,11 @@ def _learned(
             )
         found += special.values()
     for habit in found:
-        agreeing, tested = tally.count(habit.claim, habit.when)
-        if agreeing >= _LEAST_EVIDENCE:
-            strength = habit.strength * np.sqrt(tested)
-            yield replace(habit, agreeing=agreeing, tested=tested, strength=float(strength))
+        support = tally.count(
+            habit.claim, habit.when if habit.claim.parent not in ordinary else habit.claim.condition
+        )
+        if support.agreeing >= max(_LEAST_EVIDENCE, support.by_chance):
+            yield replace(habit, support=support, strength=habit.strength * support.tested**0.5)
 
 
 def _differ(special: Claim, general: Claim) -> bool:
@@ -236,7 +244,7 @@ def _clearest(
             better, worse = (tuple(sorted(v.tolist())) for v in (values[:best], values[-worst:]))
             confidence = (1 + erf(sureness[:best, -worst:].min() / 2**0.5)) / 2
             claim = replace(case, better=better, worse=worse)
-            return Habit(claim, when, confidence, 0, 0, strength=gaps[:best, -worst:].mean())
+            return Habit(claim, when, confidence, strength=gaps[:best, -worst:].mean())
     return None
 
 
@@ -247,6 +255,10 @@ def _net(belief: Belief, utility: Utility, habits: Sequence[Habit]) -> CPNet:
     rules = []
     for habit in habits:
         name = habit.claim.attribute
+        sides = [
+            [value for value in side if value in known[name].typical] or side
+            for side in (habit.claim.better, habit.claim.worse)
+        ]
         for case in product(*habit.when.values()):
             given = dict(zip(habit.when, case, strict=True))
             # A narrower correction may have made an exception of this case.
@@ -254,7 +266,7 @@ def _net(belief: Belief, utility: Utility, habits: Sequence[Habit]) -> CPNet:
             when = {parent: values[parent][value] for parent, value in given.items()}
             rules += (
                 Rule(name, (values[name][better], values[name][worse]), when)
-                for better, worse in product(habit.claim.better, habit.claim.worse)
+                for better, worse in product(*sides)
                 if margins[better, worse] > 0.02
             )
     return CPNet(values, rules)

@@ -34,6 +34,11 @@ class Variable:
         return np.asarray(counts / counts.sum())
 
     @cached_property
+    def typical(self) -> list[int]:
+        """The values that are not rare."""
+        return np.flatnonzero(self.shares > self.shares.max() / 10).tolist()
+
+    @cached_property
     def basis(self) -> Floats:
         """Patterns over the values, broadest first, whose weights are independent a priori."""
         if self.flag:

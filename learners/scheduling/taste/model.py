@@ -89,11 +89,19 @@ class Taste:
     ) -> Ranking:
         options = self.describe(meeting, slots, around, now)
         context = self.context(traits_of(meeting))
-        return Ranking(slots, self.obeying(options, context), context, self.utility, around)
+        options = self.obeying(options, context)
+        return Ranking(slots, options, context, self.utility, around, self.dropped)
 
     def context(self, traits: Traits) -> dict[str, int]:
         named = (tag for tag in self._corrected_tags() if fits(tag, traits))
         return self.tags.context(traits) | dict.fromkeys(named, 1)
+
+    @property
+    def dropped(self) -> set[tuple[str | None, str]]:
+        """Each (parent, attribute) whose rule she has dropped, and does not want to hear again."""
+        return {
+            (c.claim.parent, c.claim.attribute) for c in self.corrections if c.kind == "dropped"
+        }
 
     def _corrected_tags(self) -> list[str]:
         parents = dict.fromkeys(correction.claim.parent for correction in self.corrections)
@@ -133,8 +141,7 @@ class Taste:
     def _belied(self, statement: Correction) -> bool:
         claim = statement.claim
         since = [one for one in self.evidence.values() if one.said and one.at > statement.at]
-        when = {claim.parent: claim.given} if claim.parent else {}
-        agreeing, tested = Tally(COLUMN, self._choices(since)).count(claim, when)
+        agreeing, tested, _ = Tally(COLUMN, self._choices(since)).count(claim, claim.condition)
         return tested - 2 * agreeing >= _PATIENCE
 
     def _choices(self, evidence: Iterable[Evidence]) -> list[Choice]:
@@ -160,6 +167,12 @@ class Taste:
 
     def add(self, key: str, evidence: Evidence) -> None:
         """The quick step: follow it with `refit` if that is `due`."""
+        if (
+            evidence.said
+            and self.evidence
+            and not any(e.said for e in reversed(self.evidence.values()))
+        ):
+            self.learner.belief = self.learner.belief.loosened(_OWN_SAY)  # see `_breaks`
         self.evidence[key] = evidence
         self.memory.add(evidence)
         self.learner.update(evidence.choice(self.context(evidence.traits)))
@@ -242,6 +255,6 @@ def _breaks(evidence: Sequence[Evidence]) -> list[Break]:
     read = [one.at for one in evidence if not one.said]
     said = [one.at for one in evidence if one.said]
     breaks = [Break(read[-_RECENT], 0.2)] if len(read) > 2 * _RECENT else []
-    if read and (not said or read[0] < said[0]):
-        breaks.append(Break(said[0] if said else read[-1] + 1, 1, variance=_OWN_SAY))
+    if read and said and read[0] < said[0]:
+        breaks.append(Break(said[0], 1, variance=_OWN_SAY))
     return breaks

@@ -1,6 +1,6 @@
 """Scores for slots, and the reasons that in fact ranked them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,6 +22,7 @@ class Ranking:
     context: Context
     utility: Utility
     around: Sequence[Event]
+    unsaid: Collection[tuple[str | None, ...]] = ()  # tables not to name in a reason
 
     @cached_property
     def scores(self) -> Floats:
@@ -42,7 +43,7 @@ class Ranking:
             names = [name for name in scope if name in COLUMN]
             for name in names:
                 credit[name] += term / len(names)
-            if scope[0] not in COLUMN:
+            if scope[0] not in COLUMN and scope not in self.unsaid:
                 by_tag[scope[1]][scope[0]] = term
         return credit, by_tag
 

@@ -98,15 +98,15 @@ def values_named(attribute: str, values: Collection[int], words: Wording) -> str
     if attribute != "hour":
         names = (_WORDS[attribute][value] for value in ordered)
         return _GROUPS.get((attribute, ordered)) or listed(names, "or")
-    if named := [part for part, hours in PARTS_OF_DAY.items() if ordered == tuple(hours)]:
-        if named[0] in ("morning", "afternoon", "evening"):
-            return named[0]
+    for part in ("morning", "afternoon", "evening"):
+        if ordered == tuple(PARTS_OF_DAY[part]):
+            return part
     runs = [[h for _, h in run] for _, run in groupby(enumerate(ordered), lambda p: p[1] - p[0])]
     spans = listed(
         (f"{words.minute(60 * r[0])}–{words.minute(60 * r[-1] + 60)}" for r in runs), "or"
     )
     for part in ("morning", "afternoon"):
-        if set(ordered) <= set(PARTS_OF_DAY[part]) and not set(ordered) <= {12, 13}:
+        if set(ordered) <= set(PARTS_OF_DAY[part]) and len({*ordered} - {12, 13}) > 1:
             return f"{part} ({spans})"
     return spans
 

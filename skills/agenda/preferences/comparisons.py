@@ -77,7 +77,8 @@ def _worded(agenda: Agenda, verdict: "Verdict", names: list[str], sides: list["S
         weighed = (
             f"Weighing them, {winner} ({odds})." if verdict.sure else "I cannot tell which wins."
         )
-        return f"by your rules they are incomparable: you prefer {listed(pulls, 'but also')}. {weighed}"
+        both = listed(pulls, "but also")
+        return f"by your rules they are incomparable: you prefer {both}. {weighed}"
     if verdict.kind == "likely":
         return f"probably {winner} ({odds}), though no rule settles it."
     if verdict.kind == "equal":

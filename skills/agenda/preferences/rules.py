@@ -1,7 +1,7 @@
 """Showing the learned rules, and letting the user overrule them."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ....config.refusal import Refusal
 from ....daemon.messages.base import Message, Reply
@@ -38,46 +38,45 @@ class RestoreCorrections(Message):
 
 
 def _listing(agenda: Agenda, explanation: "Explanation") -> list[tuple[Claim, LearnedRule]]:
+    """The rules of the net, and then the corrections that are not among them."""
+    from ....learners.cpnet.utility.export import Habit
     from ....learners.scheduling.taste.vocabulary import claimed
 
-    taste = agenda.preferences.taste
-    rows: list[tuple[Claim, bool, Any, float, int, int]] = []
-    for habit in explanation.habits:
-        learned = "tentative" if habit.tentative else "confident"
-        status = learned if habit.status == "learned" else habit.status
-        excepted = any(o.claim.parent in habit.when for o in explanation.habits)
-        rows.append((habit.claim, excepted, status, habit.confidence, habit.agreeing, habit.tested))
-    for correction in taste.corrections:
-        if correction.kind == "dropped" or correction not in taste.in_force:
-            status = "dropped" if correction.kind == "dropped" else "lapsed"
-            rows.append((correction.claim, False, status, 0, 0, 0))
-    return [
-        (
-            claim,
-            LearnedRule(
-                number=number,
-                sentence=claimed(claim, agenda.words, excepted),
-                status=status,
-                confidence=round(confidence, 3),
-                agreeing=agreeing,
-                tested=tested,
-            ),
-        )
-        for number, (claim, excepted, status, confidence, agreeing, tested) in enumerate(rows, 1)
+    taste, listing = agenda.preferences.taste, []
+    idle = [
+        Habit(c.claim, {}, 0, status="dropped" if c.kind == "dropped" else "lapsed")
+        for c in taste.corrections
+        if c.kind == "dropped" or c not in taste.in_force
     ]
+    special = {(habit.claim.parent, habit.claim.attribute) for habit in explanation.habits}
+    for number, habit in enumerate([*explanation.habits, *idle], 1):
+        learned = "tentative" if habit.tentative else "confident"
+        excepted = any((parent, habit.claim.attribute) in special for parent in habit.when)
+        fields = {
+            "number": number,
+            "sentence": claimed(habit.claim, agenda.words, excepted),
+            "status": learned if habit.status == "learned" else habit.status,
+            "confidence": habit.confidence,
+        }
+        listing.append((habit.claim, LearnedRule.model_validate(fields | habit.support._asdict())))
+    return listing
 
 
 def _line(rule: LearnedRule) -> str:
-    tally = f"{rule.agreeing} of {rule.tested}" if rule.tested else None
+    tally = f"{rule.agreeing} of {rule.tested}" if rule.tested else ""
+    # A rare value can be preferred and still be taken less often than a common one.
+    if rule.by_chance < rule.agreeing < 0.6 * rule.tested:
+        tally += f" where chance gives {rule.by_chance:.0f}"
     notes = ", ".join(filter(None, (tally, _NOTES.get(rule.status))))
     return f"{rule.number}. {rule.sentence}" + (f" ({notes})." if notes else ".")
 
 
-def _unworded(explanation: "Explanation") -> list[str]:
+def _unworded(agenda: Agenda, explanation: "Explanation") -> list[str]:
     """The dependencies that sway the ranking but that no rule shows."""
     from ....learners.scheduling.taste.vocabulary import dependence
 
     worded = {(habit.claim.parent, habit.claim.attribute) for habit in explanation.habits}
+    worded |= agenda.preferences.taste.dropped
     return [
         dependence(one.parent, one.child) + (" (tentative)." if one.tentative else ".")
         for one in explanation.dependencies
@@ -96,7 +95,7 @@ def show(agenda: Agenda, query: GetPreferences, now: datetime) -> Outputs:
     choices = sum(evidence.said for evidence in taste.evidence.values())
     meetings = len(taste.evidence) - choices
     sources = [counted(n, noun) for n, noun in ((meetings, "meeting"), (choices, "choice")) if n]
-    lines = [_line(rule) for _, rule in listing] + _unworded(explanation)
+    lines = [_line(rule) for _, rule in listing] + _unworded(agenda, explanation)
     if not sources:
         lines.append('Nothing is learned yet. Add a calendar, book some times, or try "teach".')
     elif not lines:
