@@ -14,20 +14,25 @@ from .wording import WEEKDAYS
 DAY = 86_400
 TOUCHING = 10  # minutes: a shorter break still makes two meetings neighbours
 
+_GAPS = ("no small gap", "half an hour", "an hour", "up to two hours")
 VALUES = {
     "weekday": WEEKDAYS,
     "hour": tuple(f"{hour:02}:00" for hour in range(24)),
     "minute": ("on the hour", "off the hour"),
     "adjacency": ("apart", "right after", "right before", "between"),
-    "gap": ("no small gap", "half an hour", "an hour"),
+    "gap before": _GAPS,
+    "gap after": _GAPS,
     "load": ("empty", "light", "busy", "full"),
     "notice": ("today", "tomorrow", "a few days", "about a week", "later"),
-    "company": ("none alike", "one alike", "several alike"),
-    "usual time": ("elsewhere", "near", "sometimes", "mostly"),
+    "company": ("several unlike", "one unlike", "none", "mixed", "one alike", "several alike"),
+    "usual time": ("elsewhere", "not far", "near", "sometimes", "mostly"),
     "usual day": ("seldom", "sometimes", "mostly"),
     "their time": ("working hours", "early or late", "night"),
 }
 COLUMN = {name: column for column, name in enumerate(VALUES)}
+_GAP_EDGES = 60 * np.array([TOUCHING, 44, 74, 120])
+_NEARBY = np.array([1, 2, 3, 4, 24, 4, 3, 2, 1]) / 44  # how a past start spreads over half-hours
+_LEVELS = np.array([0.004, 0.025, 0.1, 0.25])
 _THEIR_HOURS = np.array([2] * 7 + [1] * 2 + [0] * 9 + [1] * 3 + [2] * 3)
 
 
@@ -53,11 +58,19 @@ def attributes(hours: WeeklyHours) -> list[Variable]:
 
     special = [
         Variable("weekday", WEEKDAYS, detail=max(sum(days) - 1, 1), common=common(days)),
-        Variable("hour", VALUES["hour"], smoothing=1.6, detail=6, common=common(worked)),
+        Variable(
+            "hour",
+            VALUES["hour"],
+            smoothing=1.6,
+            detail=min(max(sum(worked) - 1, 1), 13),
+            common=common(worked),
+        ),
         Variable("load", VALUES["load"], smoothing=1.2),
         Variable("notice", VALUES["notice"], smoothing=1.2, detail=2),
-        Variable("company", VALUES["company"], smoothing=1.2),
-        Variable("usual time", VALUES["usual time"], smoothing=1.2, expected=(0, 0.2, 0.5, 1)),
+        Variable("company", VALUES["company"], smoothing=1.2, detail=3),
+        Variable(
+            "usual time", VALUES["usual time"], smoothing=1.2, expected=(0, 0.15, 0.3, 0.6, 1)
+        ),
         Variable("usual day", VALUES["usual day"], smoothing=1.2, expected=(0, 0.2, 0.5)),
         # No calendar teaches this one, and nobody should be offered the night.
         Variable("their time", VALUES["their time"], expected=(0, -2.5, -8)),
@@ -113,15 +126,17 @@ def describe(slots: Spans, booked: Spans, alike: Spans, usual: Usual | None) -> 
     until = starts[starts.searchsorted(slots.ends)] - slots.ends
     after, before = since <= TOUCHING * 60, until <= TOUCHING * 60
     codes[:, COLUMN["adjacency"]] = after + 2 * before
-    gap = np.minimum(np.where(after, far, since), np.where(before, far, until))
-    codes[:, COLUMN["gap"]] = np.where(gap < 45 * 60, 1, 2 * (gap < 75 * 60))
+    codes[:, COLUMN["gap before"]] = _GAP_EDGES.searchsorted(since) % len(_GAPS)
+    codes[:, COLUMN["gap after"]] = _GAP_EDGES.searchsorted(until) % len(_GAPS)
 
-    codes[:, COLUMN["load"]] = np.minimum((_count_on(days, booked) + 1) // 2, 3)
-    codes[:, COLUMN["company"]] = np.minimum(_count_on(days, alike), 2)
+    load, similar = _count_on(days, booked), _count_on(days, alike)
+    codes[:, COLUMN["load"]] = np.minimum((load + 1) // 2, 3)
+    company = np.where(
+        similar, 3 + np.minimum(similar, 2) * (2 * similar > load), 2 - np.minimum(load, 2)
+    )
+    codes[:, COLUMN["company"]] = company
     if usual:
-        at = usual.half_hours
-        near = np.convolve(at, [1, 1, 1, 1, 1], "same") > 0.12
-        levels = np.where(at > 0.3, 3, np.where(at > 0.08, 2, near))
+        levels = _LEVELS.searchsorted(np.convolve(usual.half_hours, _NEARBY, "same"))
         codes[:, COLUMN["usual time"]] = levels[seconds // 1800]
         codes[:, COLUMN["usual day"]] = np.searchsorted([0.12, 0.4], usual.weekdays)[days % 7]
     return codes

@@ -49,7 +49,7 @@ def _offered(conversation: Conversation, number: str, field: str) -> dict[str, A
 @intent(
     rf"{_NUMBERS} (?:is|are) (?:wrong|bad|not true|not right|false)",
     "2 is wrong",
-    'drop a learned rule; also "pin 2", "reverse 2", "restore 2"',
+    'drop a habit; or "pin 2", "flip 2"',
     order=20,
 )
 def wrong(conversation: Conversation, match: re.Match[str]) -> Any:
@@ -100,7 +100,7 @@ def state(conversation: Conversation, match: re.Match[str]) -> Any:
 @intent(
     r"(?:(?:(?:which|what) )?(?:do|would) i (?:prefer|like(?: better| more)?|rather)"
     r"|(?:which|what) is better)[,:]? (?P<sides>.+)",
-    "do I prefer Monday morning or Tuesday afternoon?",
+    "do I prefer mornings or afternoons?",
     "compare two kinds of time",
     order=20,
 )
@@ -112,8 +112,6 @@ def compare(conversation: Conversation, match: re.Match[str]) -> None:
     r"(?:(?:what|when)(?:'s| is| are) )?(?:my|the) (?:best|favou?rite|preferred) "
     r"(?:time|day|slot)s?(?: of (?:the )?(?:day|week))?(?P<what>.*)"
     r"|when do i (?:prefer|like)(?P<which>.*)",
-    "what is my best time for an interview?",
-    "your favourite time, free or not",
     order=20,
 )
 def best(conversation: Conversation, match: re.Match[str]) -> Any:
@@ -128,7 +126,7 @@ def best(conversation: Conversation, match: re.Match[str]) -> Any:
     r"why (?:is )?(?:option |#)?(\d{1,3}) (?:(?:ranked )?(?:over|above|before|ahead of)"
     r"|(?:rather|better|higher) than|(?:and )?not|instead of) (?:option |#)?(\d{1,3})",
     "why 1 over 2?",
-    "what ranked one suggestion above another",
+    "what ranked one time above another",
     order=20,
 )
 def why_over(conversation: Conversation, match: re.Match[str]) -> None:
@@ -139,8 +137,6 @@ def why_over(conversation: Conversation, match: re.Match[str]) -> None:
 
 @intent(
     r"(?P<when>.+) would(?: have|'ve) been better",
-    "friday at 10 would have been better",
-    "teach it from your last booking",
     order=20,
 )
 def better(conversation: Conversation, match: re.Match[str]) -> None:

@@ -152,12 +152,14 @@ class Likelihood:
         information[np.ix_(plain, plain)] = among_plain[np.ix_(own, own)]
         if spreads:
             spread, context = np.concatenate(spreads), np.concatenate(contexts)
-            for feature in set(features.tolist()):
-                rows = features == feature
-                active = context[:, columns[rows]].T
-                across = (active @ spread[:, feature])[:, own]
-                information[np.ix_(varying[rows], plain)] = across
-                information[np.ix_(plain, varying[rows])] = across.T
-                others = context[:, columns] * spread[:, feature, features]
-                information[np.ix_(varying[rows], varying)] = active @ others
+            used, places = np.unique_inverse(columns)
+            for column in used:
+                mine, rows = columns == column, np.flatnonzero(context[:, column])
+                part = spread[np.ix_(rows, features[mine])]  # [choice, my feature, any feature]
+                across = np.tensordot(context[rows, column], part, 1)[:, own]
+                information[np.ix_(varying[mine], plain)] = across
+                information[np.ix_(plain, varying[mine])] = across.T
+                both = context[np.ix_(rows, used)] * context[rows, column, None]
+                among = np.tensordot(both.T, part[:, :, :width], 1)
+                information[np.ix_(varying[mine], varying)] = among[places, :, features].T
         return (information + information.T) / 2

@@ -16,9 +16,9 @@ from .layout import Block, Layout
 from .sparsity import Site, weigh_tables
 from .tables import Floats, Scope
 
-HALF_LIFE = 600  # in choices: for the slow drift that no break accounts for
+HALF_LIFE = 1200  # in choices: for the slow drift that no break accounts for
 _OWN = (1.0, 0.7)  # the size and spread of an attribute's own table; see `Site`
-_LINK = (0.6, 0.5)
+_LINK = (1.0, 0.5)
 _CHANGE = (1.0, 0.7)
 
 

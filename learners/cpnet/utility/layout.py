@@ -15,6 +15,7 @@ from .tables import Codes, Context, Floats, Scope, Utility, Variable
 # How likely a dependency is before any evidence.
 ON_CONTEXT = 0.25
 ON_ATTRIBUTE = 0.06
+_MOST_PATTERNS = 6  # on each side of a large table between attributes
 
 
 class Block(NamedTuple):
@@ -56,6 +57,8 @@ class Layout:
         for scope, prior in {**{(name,): 1.0 for name in self.columns}, **links}.items():
             parts = [self.variables[name] for name in scope]
             bases = tuple(v.basis if len(scope) == 1 else v.broad_basis for v in parts)
+            if scope[0] in self.columns and len(scope) == 2 and min(b.shape[1] for b in bases) > 1:
+                bases = tuple(basis[:, :_MOST_PATTERNS] for basis in bases)
             if scope[0] in context_columns:
                 broad = features[scope[1:]][: bases[1].shape[1]]
                 added = list(product(context_columns[scope[0]], broad))

@@ -41,11 +41,16 @@ class Learner:
         if self.due:
             self.refit()
 
-    def update(self, choice: Choice) -> None:
-        """The quick step. It cannot find new dependencies: `refit` when `due`."""
+    def update(self, choice: Choice, watch: bool = True) -> None:
+        """The quick step. It cannot find new dependencies: `refit` when `due`.
+
+        Without `watch`, a surprise is not taken for a sign that habits have changed.
+        """
         self.belief, surprise = self.belief.after(choice)
         self.choices.append(choice)
         self.unfitted += 1
+        if not watch:
+            return
         if self._surprise == 0:
             self._surprised_since = choice.at
         self._surprise = max(0.0, self._surprise + surprise - _TOLERATED)

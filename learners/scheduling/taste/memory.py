@@ -9,8 +9,9 @@ from ..attributes import COLUMN, Usual
 from .evidence import Evidence
 from .traits import Traits, identifies
 
-_RECALLED = 8  # of the meetings that share one trait
-_FADING = 0.8  # from each of those to the one before
+_RECALLED = 24  # of the meetings that share one trait
+_FADING = 0.95  # from each of those to the one before
+_COMMON = 0.08  # of all meetings
 _DOUBT = 0.6  # in meetings: one alone makes no habit
 
 
@@ -31,10 +32,14 @@ class Memory:
         self._places.append((weekday, 2 * hour + minute))
 
     def _shares(self, traits: Traits) -> dict[str, float]:
-        """How much of a meeting's identity each trait is: the rarer, the more."""
+        """How much of a meeting's identity each trait is: the rarer, the more.
+
+        Common traits are left to the tags, whose habits can be put into words.
+        """
         rarity = {
             trait: math.log((len(self._places) + 2) / (len(self._sharing.get(trait, ())) + 1))
             for trait in filter(identifies, traits)
+            if len(self._sharing.get(trait, ())) < _COMMON * len(self._places) + 5
         }
         total = sum(rarity.values())
         return {trait: weight / total for trait, weight in rarity.items()}

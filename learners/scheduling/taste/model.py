@@ -10,7 +10,6 @@ from ...cpnet.utility.choices import Choice
 from ...cpnet.utility.claims import Correction
 from ...cpnet.utility.corrections import corrected
 from ...cpnet.utility.export import TENTATIVE, Explanation, Tally, explain
-from ...cpnet.utility.fit import Break
 from ...cpnet.utility.layout import Layout
 from ...cpnet.utility.learner import Learner
 from ...cpnet.utility.tables import Codes, Context, Scope, Utility, Variable
@@ -25,26 +24,26 @@ from ..attributes import (
     wall_seconds,
 )
 from ..intervals import Interval, WeeklyHours
+from .breaks import OWN_SAY, breaks_in
 from .evidence import Evidence, Source
 from .history import Diary, Event, Lesson, meeting_of
 from .memory import Memory
 from .ranking import Ranking
 from .traits import Tags, Traits, choose_tags, fits, identifies, traits_of
 
-MAX_MEETINGS = 500  # of the calendar's, the latest
+MAX_MEETINGS = 750  # of the calendar's, the latest
 MAX_SAID = 500
 _AMONG_SLOTS: dict[Scope, float] = {
     ("weekday", "hour"): 0.15,
-    ("hour", "minute"): 0.15,
+    ("hour", "minute"): 0.45,
+    ("minute", "adjacency"): 0.15,
     ("weekday", "adjacency"): 0.06,
     ("weekday", "load"): 0.06,
-    ("hour", "adjacency"): 0.06,
+    ("hour", "adjacency"): 0.15,
     ("hour", "load"): 0.06,
     ("adjacency", "load"): 0.06,
 }
-_ON_TAG = 0.15
-_RECENT = 40  # meetings: habits may have changed about this long ago
-_OWN_SAY = 0.25  # the variance between what her calendar shows and what she would choose
+_ON_TAG = 0.3
 _USUAL = {"hour": "usual time", "weekday": "usual day"}
 _PATIENCE = 5  # choices against a statement, beyond those for it
 _FEW = 12  # more changes to the calendar's past than this call for a full fit
@@ -65,8 +64,11 @@ class Taste:
     def _layout(self) -> Layout:
         links = dict(_AMONG_SLOTS)
         for tag in self.tags.names:
-            more = () if identifies(tag) else ("adjacency", "load", "notice")
-            links |= {(tag, name): _ON_TAG for name in ("hour", "weekday", *more)}
+            more = () if identifies(tag) else ("load", "notice")
+            links |= {
+                (tag, name): _ON_TAG
+                for name in ("hour", "minute", "weekday", "adjacency", "company", *more)
+            }
         flags = [Variable(tag, ("no", "yes"), flag=True) for tag in self.tags.names]
         return Layout(self.attributes, flags, links)
 
@@ -172,10 +174,10 @@ class Taste:
             and self.evidence
             and not any(e.said for e in reversed(self.evidence.values()))
         ):
-            self.learner.belief = self.learner.belief.loosened(_OWN_SAY)  # see `_breaks`
+            self.learner.belief = self.learner.belief.loosened(OWN_SAY)
         self.evidence[key] = evidence
         self.memory.add(evidence)
-        self.learner.update(evidence.choice(self.context(evidence.traits)))
+        self.learner.update(evidence.choice(self.context(evidence.traits)), watch=evidence.said)
 
     @property
     def due(self) -> bool:
@@ -217,7 +219,7 @@ class Taste:
         taken = [(one.traits, slot) for one in evidence if (slot := one.taken) is not None]
         traits, slots = [traits for traits, _ in taken], np.array([slot for _, slot in taken])
         self.tags = choose_tags(traits, slots, self._corrected_tags()) if taken else Tags()
-        self.learner.refit(self._layout(), self._choices(evidence), _breaks(evidence))
+        self.learner.refit(self._layout(), self._choices(evidence), breaks_in(evidence))
 
     def to_json(self) -> dict[str, Any]:
         """What was inferred, and from which evidence. The evidence is the caller's to keep."""
@@ -244,17 +246,3 @@ class Taste:
         for key in later:
             self.add(key, evidence[key])
         return False
-
-
-def _breaks(evidence: Sequence[Evidence]) -> list[Break]:
-    """Times at which habits may have changed, whether or not anything has been surprising.
-
-    The last is where she began to choose for herself: her calendar shows what other people
-    allowed, so however long it is, it must not drown her first picks.
-    """
-    read = [one.at for one in evidence if not one.said]
-    said = [one.at for one in evidence if one.said]
-    breaks = [Break(read[-_RECENT], 0.2)] if len(read) > 2 * _RECENT else []
-    if read and said and read[0] < said[0]:
-        breaks.append(Break(said[0], 1, variance=_OWN_SAY))
-    return breaks

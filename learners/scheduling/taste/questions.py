@@ -37,7 +37,11 @@ def choose_question(
         return None
     meeting, slots = pools[question.pool]
     options = rankings[question.pool].options[question.options]
-    varying = [name for name in ("adjacency", "gap", "load") if np.ptp(options[:, COLUMN[name]])]
+    varying = [
+        name
+        for name in ("adjacency", "gap before", "gap after", "load")
+        if np.ptp(options[:, COLUMN[name]])
+    ]
     notes = [
         ", ".join(reason_for(n, row[COLUMN[n]]) for n in varying if n == "load" or row[COLUMN[n]])
         for row in options

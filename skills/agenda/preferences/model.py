@@ -163,7 +163,7 @@ class Preferences:
         from ....learners.scheduling.taste.model import MAX_MEETINGS
 
         zone, hours = self._settings.zone, self._settings.hours
-        for limit in (2 * MAX_MEETINGS, 8 * MAX_MEETINGS):  # further back if most are repeats
+        for limit in (3 * MAX_MEETINGS // 2, 6 * MAX_MEETINGS):  # further back if most are repeats
             events = self._calendar.history(now, limit)
             found = lessons(events, zone, hours, MAX_MEETINGS)
             if len(events) < limit / 2 or len(found) > MAX_MEETINGS / 3:
