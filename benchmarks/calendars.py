@@ -47,6 +47,7 @@ datetimeformat = %Y-%m-%d %H:%M
 longdatetimeformat = %Y-%m-%d %H:%M
 """
 REPEATS = 5
+ENDS_THIS_WEEK = rb"(DTEND;TZID=Europe/Paris:2027030[1-5])T\d{6}(?=\r\nORGANIZER:mailto:me@)"
 
 
 class Files(SimpleHTTPRequestHandler):
@@ -68,6 +69,16 @@ def timed(*command: str) -> tuple[float, str]:
 
 def typical(*command: str) -> float:
     return statistics.median(timed(*command)[0] for _ in range(REPEATS))
+
+
+def compile_both(folder: Path) -> None:
+    """As pip would have: some environments hold no bytecode, and would compile at each start."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ.setdefault("PYTHONPYCACHEPREFIX", str(folder / "bytecode"))
+    (folder / "small.ics").write_bytes(sample_calendar(TODAY, 50))
+    with daemon(folder / "home-small"):
+        timed(*PARIBUS, "calendar", "add", "small", str(folder / "small.ics"))
+    timed(sys.executable, "-c", "import httpx; import khal.cli")
 
 
 def measure_khal(folder: Path) -> tuple[float, float]:
@@ -100,9 +111,6 @@ def resync(file: Path, *, restamp: bool) -> float:
         times.append(timed(*PARIBUS, "sync")[0])
         assert f"T22:{attempt:02}:00Z" in timed(*PARIBUS, *WEEK)[1]
     return statistics.median(times)
-
-
-ENDS_THIS_WEEK = rb"(DTEND;TZID=Europe/Paris:2027030[1-5])T\d{6}(?=\r\nORGANIZER:mailto:me@)"
 
 
 def suggestion_times(home: Home, count: int) -> list[float]:
@@ -141,10 +149,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=15_000)
     parser.add_argument("--idle", type=float, default=60, help="seconds; folders are polled in 60")
-    parser.add_argument("--without-khal", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        compile_both(folder)
         (folder / "vdir").mkdir()
         for file, content in sample_vdir(TODAY, options.events):
             (folder / "vdir" / file).write_bytes(content)
@@ -154,9 +162,7 @@ def main() -> None:
         edited = next(file for file in files if re.search(ENDS_THIS_WEEK, file.read_bytes()))
         server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=name))
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        khal_first, khal_week = (
-            (float("nan"),) * 2 if options.without_khal else measure_khal(folder)
-        )
+        khal_first, khal_week = measure_khal(folder)
         print(f"{options.events:,} events. khal: first {khal_first:.2f} s, week {khal_week:.3f} s")
         for kind, source, file in (
             ("file", folder / "one.ics", folder / "one.ics"),

@@ -155,8 +155,8 @@ def _created(timing: Timing) -> int | None:
 
 
 def _over_by(component: Component, properties: Properties) -> int | None:
-    """A broken event of a past year is reported, but casts no doubt on free time."""
-    if component.kind == b"TODO":
+    """What could never block time, or only in a past year, casts no doubt on free time."""
+    if component.kind == b"TODO" or properties.word("TRANSP") == "TRANSPARENT":
         return FIRST
     lines = properties.lines
     if lines.keys() & {"RRULE", "RDATE"}:

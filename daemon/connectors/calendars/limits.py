@@ -2,8 +2,8 @@
 
 MAX_BYTES = 200_000_000  # For one file or feed, after decompression.
 MAX_EVENTS = 500_000  # For one calendar.
-MAX_TIMES = 2_000_000  # Occurrences listed for one calendar.
-MAX_REPEATS = 50_000  # Occurrences listed for one series.
+MAX_TIMES = 500_000  # Repeats listed for one calendar.
+MAX_REPEATS, REPEAT_YEARS = 50_000, 5  # For one rule: a little more than hourly.
 MAX_RULES = 10  # RRULE lines in one event.
 MAX_TEXT = 500  # Characters kept of a title or a place.
 MAX_ATTENDEES = 200  # Addresses kept for one event.

@@ -159,7 +159,7 @@ class Comparison:
                 yield uid, problems
             if series or todo or not doubtful:
                 self._add(Change(name, uid, series, todo))
-            self._times += len(series.times) if series else 0
+            self._times += len(series.times[1:]) if series else 0
             self._check_limits()
 
     def _load(self, name: str, before: Known) -> bytes:

@@ -10,10 +10,11 @@ from typing import NamedTuple
 from dateutil.rrule import rrulestr
 from icalendar import vRecur
 
-from .limits import MAX_REPEATS, YEARS_LISTED_AHEAD, YEARS_LISTED_BACK
+from .limits import MAX_REPEATS, REPEAT_YEARS
 from .properties import Moment, quoted
 
 _FOUR_CENTURIES = 146_097  # Days, after which dates and weekdays repeat.
+_SAMPLE = 200
 _CYCLE_DAYS = {"MINUTELY": 1, "HOURLY": 1, "DAILY": 1, "WEEKLY": 7}
 _DATE_PARTS = {"BYMONTH", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO", "BYSETPOS"}
 _TIME_PARTS = {"BYHOUR", "BYMINUTE", "BYSECOND"}
@@ -41,7 +42,8 @@ def read_rule(text: str, start: Moment, zone: tzinfo) -> Rule | None:
     try:
         return _read(text, start, zone)
     except TooFrequent:
-        raise ValueError(f"it repeats too often (over {MAX_REPEATS:,} times)") from None
+        limit = f"{MAX_REPEATS:,} times in {REPEAT_YEARS} years"
+        raise ValueError(f"it repeats too often (over {limit})") from None
     except (ValueError, TypeError, LookupError, OverflowError):
         raise ValueError(f"RRULE {quoted(text)} is not a valid rule") from None
 
@@ -75,19 +77,24 @@ def _read(text: str, start: Moment, zone: tzinfo) -> Rule | None:
     if next(_starts(rule, _near_the_end(start.wall)), None) is None:
         return None
     if 0 < count <= MAX_REPEATS:
-        *_, last = (start.wall, *islice(_starts(rule, start.wall), count))
-        until = min(until or last, last)
-    elif within_day or _TIME_PARTS & set(parts):
-        years = YEARS_LISTED_BACK + YEARS_LISTED_AHEAD
-        span = min(timedelta(days=366 * years), (until or datetime.max) - start.wall)  # noqa: DTZ901
-        starts = takewhile(lambda at: at - start.wall <= span, _starts(rule, start.wall))
-        if next(islice(starts, MAX_REPEATS, None), None):
-            raise TooFrequent
+        *_, until = (start.wall, *islice(_starts(rule, start.wall, until), count))
+    elif (within_day or _TIME_PARTS & set(parts)) and _too_frequent(rule, start.wall, until):
+        raise TooFrequent
     return Rule(rule, until, interval * _CYCLE_DAYS.get(frequency, _FOUR_CENTURIES))
 
 
-def _starts(rule: str, start: datetime) -> Iterator[datetime]:
-    yield from rrulestr(rule, dtstart=start)
+def _starts(rule: str, start: datetime, until: datetime | None = None) -> Iterator[datetime]:
+    return takewhile(lambda at: until is None or at <= until, rrulestr(rule, dtstart=start))
+
+
+def _too_frequent(rule: str, start: datetime, until: datetime | None) -> bool:
+    """Judged from two samples, since counting to the limit would be slow for many such rules."""
+    first = list(islice(_starts(rule, start, until), 2 * _SAMPLE + 1))
+    if len(first) <= 2 * _SAMPLE:
+        return False
+    pace = min(first[_SAMPLE] - first[0], first[-1] - first[_SAMPLE]) / _SAMPLE
+    span = timedelta(days=365 * REPEAT_YEARS)
+    return (min(span, until - start) if until else span) > pace * MAX_REPEATS
 
 
 def _near_the_end(start: datetime) -> datetime:

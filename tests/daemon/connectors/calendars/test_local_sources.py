@@ -100,6 +100,15 @@ def test_a_series_whose_rule_breaks_keeps_its_dates(computer, file):
     assert after_saving(computer, file, calendar(meeting(2, "RRULE:FREQ=")))[0] == [2, 9]
 
 
+def test_too_many_repeats_are_refused_once(world, computer, file, parsed, monkeypatch):
+    monkeypatch.setattr(reading, "MAX_TIMES", 500)
+    days, [doubt] = after_saving(computer, file, calendar(meeting(4, "RRULE:FREQ=DAILY")))
+    assert (days, "more than 500 times" in doubt) == ([2, 3], True)
+    parsed.clear()
+    world.advance(timedelta(minutes=10))
+    assert parsed == []
+
+
 def test_a_missing_file_is_not_free_time(computer, file):
     file.unlink()
     assert "No such file" in computer.ask(Sync()).doubts[0]
