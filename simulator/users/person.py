@@ -46,7 +46,7 @@ class Person:
         self, meeting: Meeting, slots: Sequence[Interval], busy: Sequence[Interval], now: datetime
     ) -> Floats:
         """The truth, for measuring: no noise, and no effect on her."""
-        return self.habits.utilities(*self._see(meeting, slots, busy, now))
+        return self.habits.utilities(*self.see(meeting, slots, busy, now))
 
     def regret(
         self,
@@ -63,7 +63,7 @@ class Person:
         self, meeting: Meeting, slots: Sequence[Interval], busy: Sequence[Interval], now: datetime
     ) -> int:
         """The slot that she books. This kind of meeting is then drawn back to that place."""
-        return self.habits.pick(*self._see(meeting, slots, busy, now))
+        return self.habits.pick(*self.see(meeting, slots, busy, now))
 
     def answer(
         self, meeting: Meeting, slots: Sequence[Interval], busy: Sequence[Interval], now: datetime
@@ -71,12 +71,12 @@ class Person:
         """Her reply to "which would you prefer?", or None if she ignores it."""
         if self.random.random() < self.ignores:
             return None
-        seen = self._see(meeting, slots, busy, now)
+        seen = self.see(meeting, slots, busy, now)
         if np.ptp(self.habits.utilities(*seen)) < _INDIFFERENCE:
             return "don't care"
         return self.habits.prefer(*seen)
 
-    def _see(
+    def see(
         self, meeting: Meeting, slots: Sequence[Interval], busy: Sequence[Interval], now: datetime
     ) -> tuple[Codes, Context]:
         """The slots as she thinks of them, which is not quite as the learner does."""

@@ -9,7 +9,7 @@ import numpy as np
 from .layout import Layout
 from .tables import Codes, Context, Floats
 
-_DRAWS = 16
+_DRAWS = 12
 _ABSENT = -1e4  # the score of the padding that makes a batch rectangular
 
 
@@ -131,35 +131,14 @@ class Likelihood:
 
     def information(self, weights: Floats) -> Floats:
         """Fisher's information, each choice counting as far as it was meant."""
-        grid = self._grid(weights)
-        plain, varying = np.flatnonzero(self._context_of == 0), np.flatnonzero(self._context_of)
-        columns, features = self._context_of[varying], self._feature_of[varying]
-        width = features.max(initial=0) + 1
-        among_plain = np.zeros((self._shape[1],) * 2)
-        spreads, contexts = [], []
+        grid, information = self._grid(weights), np.zeros((len(weights),) * 2)
         for batch in self._batches:
             _, chances, credit = batch.explain(grid)
             drawn, shares = _thinned(batch.features, chances)
             centred = drawn - chances[:, None, :] @ batch.features
             centred *= np.sqrt(shares * credit[:, None])[:, :, None]
-            flat = centred.reshape(-1, centred.shape[2])
-            among_plain += flat.T @ flat
-            spreads.append(centred[:, :, :width].transpose(0, 2, 1) @ centred)
-            contexts.append(batch.contexts * batch.contexts[:, :1])  # without the sign
-
-        information = np.zeros((len(weights),) * 2)
-        own = self._feature_of[plain]
-        information[np.ix_(plain, plain)] = among_plain[np.ix_(own, own)]
-        if spreads:
-            spread, context = np.concatenate(spreads), np.concatenate(contexts)
-            used, places = np.unique_inverse(columns)
-            for column in used:
-                mine, rows = columns == column, np.flatnonzero(context[:, column])
-                part = spread[np.ix_(rows, features[mine])]  # [choice, my feature, any feature]
-                across = np.tensordot(context[rows, column], part, 1)[:, own]
-                information[np.ix_(varying[mine], plain)] = across
-                information[np.ix_(plain, varying[mine])] = across.T
-                both = context[np.ix_(rows, used)] * context[rows, column, None]
-                among = np.tensordot(both.T, part[:, :, :width], 1)
-                information[np.ix_(varying[mine], varying)] = among[places, :, features].T
-        return (information + information.T) / 2
+            design = centred.take(self._feature_of, axis=2)
+            design *= batch.contexts.take(self._context_of, axis=1)[:, None, :]
+            design = design.reshape(-1, len(weights))
+            information += design.T @ design
+        return information

@@ -17,8 +17,9 @@ from .sparsity import Site, weigh_tables
 from .tables import Floats, Scope
 
 HALF_LIFE = 1200  # in choices: for the slow drift that no break accounts for
-_OWN = (1.0, 0.7)  # the size and spread of an attribute's own table; see `Site`
-_LINK = (1.0, 0.5)
+_AFRESH = 100  # with so few choices, an earlier fit's guesses would stick
+_OWN = (1.0, 0.5)  # the size and spread of an attribute's own table; see `Site`
+_LINK = (0.9, 0.4)
 _CHANGE = (1.0, 0.7)
 
 
@@ -52,12 +53,10 @@ def fit(
         Site(block.weights, block.prior, *(_OWN if len(block.scope) == 1 else _LINK))
         for block in layout.blocks
     ]
-    weights, variances = _resume(layout, sites, start)
+    weights, variances = _resume(layout, sites, start if len(choices) > _AFRESH else None)
     if not choices:
-        spread = np.diag(_each_weight(sites, np.array([site.first_variance for site in sites])))
-        return Fit(
-            Belief(layout, 0 * weights, spread, {b.scope: b.prior for b in layout.blocks}), {}
-        )
+        spread = np.diag(_each_weight(sites, variances))
+        return Fit(Belief(layout, weights, spread, {b.scope: b.prior for b in layout.blocks}), {})
 
     contexts = np.array([layout.context_row(choice.context) for choice in choices])
     times = np.array([choice.at for choice in choices])

@@ -1,7 +1,7 @@
 """Which tables a utility may have, and where their weights lie in one vector.
 
 Every weight multiplies one context column by one feature of the option. Keeping that product
-form, and never building it, is what makes hundreds of choices quick to fit.
+form is what makes hundreds of choices quick to fit.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,8 +13,8 @@ import numpy as np
 from .tables import Codes, Context, Floats, Scope, Utility, Variable
 
 # How likely a dependency is before any evidence.
-ON_CONTEXT = 0.25
-ON_ATTRIBUTE = 0.06
+ON_CONTEXT = 0.3
+ON_ATTRIBUTE = 0.1
 _MOST_PATTERNS = 6  # on each side of a large table between attributes
 
 
@@ -49,6 +49,7 @@ class Layout:
             context_columns[variable.name] = range(self.context_width, end)
             self.context_width = end
 
+        self._rows: dict[tuple[int, ...], Floats] = {}
         self.blocks: list[Block] = []
         self._lookups: list[tuple[list[int], list[int], Floats]] = []
         self.feature_width = 0
@@ -86,8 +87,11 @@ class Layout:
         return np.concatenate(parts, axis=-1)
 
     def context_row(self, context: Context) -> Floats:
-        rows = [variable.broad_basis[context.get(variable.name, 0)] for variable in self.contexts]
-        return np.concatenate([[1.0], *rows])
+        values = tuple(context.get(variable.name, 0) for variable in self.contexts)
+        if values not in self._rows:
+            rows = [v.broad_basis[value] for v, value in zip(self.contexts, values, strict=True)]
+            self._rows[values] = np.concatenate([[1.0], *rows])
+        return self._rows[values]
 
     def design(self, options: Codes, context: Context) -> Floats:
         """The matrix that turns weights into the options' scores, less `expected`."""
