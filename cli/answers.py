@@ -6,7 +6,7 @@ DONT_CARE = r"(?:i )?(?:don['’]?t|do not)[ -](?:care|mind)|either|any|whicheve
 
 
 def read_answer(line: str) -> str | None:
-    """The `answer` field of `agenda/answer`, or None if the line is no answer."""
+    """The `answer` field of `agenda/answer-question`, or None if the line is no answer."""
     line = line.strip("\ufeff \t\r\n.!)").lower()
     if re.fullmatch(DONT_CARE, line):
         return "dont-care"

@@ -40,7 +40,7 @@ def _answer(question: Reply) -> bool:
             say('Type a letter, "don\'t care", "skip" or "stop".', aside=True)
             continue
         try:
-            ask("agenda/answer", answer=answer, key=question["key"])
+            ask("agenda/answer-question", answer=answer, key=question["key"])
         except Refusal as refusal:
             if len(answer) > 1 or "abcd".index(answer) < len(question["options"]):
                 raise

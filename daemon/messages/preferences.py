@@ -120,7 +120,7 @@ class NextPreferenceQuestion(Command[PreferenceQuestion]):
 
 
 class PreferenceQuestionPosed(Event):
-    """A question is being held for you. Answer it with `agenda/answer`."""
+    """A question is being held for you. Answer it with `agenda/answer-question`."""
 
     topic = "event/preference-question"
     question: PreferenceQuestion
@@ -129,7 +129,7 @@ class PreferenceQuestionPosed(Event):
 class AnswerPreferenceQuestion(Command[Reply]):
     """Answer the open question. Nothing is booked."""
 
-    topic = "agenda/answer"
+    topic = "agenda/answer-question"
     answer: Literal["a", "b", "c", "d", "dont-care", "skip"]
     key: Line | None = Field(None, description="Refuse the answer unless this question is open.")
 

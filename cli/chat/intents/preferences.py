@@ -160,7 +160,7 @@ def _pose(conversation: Conversation, left: int) -> None:
         if line.lower() in ("stop", "enough", "done"):
             conversation.say("All right.")
         elif answer := read_answer(line):
-            conversation.relay("agenda/answer", answer=answer, key=question["key"])
+            conversation.relay("agenda/answer-question", answer=answer, key=question["key"])
             if left > 1:
                 _pose(conversation, left - 1)
         else:
@@ -174,7 +174,7 @@ def _pose(conversation: Conversation, left: int) -> None:
 
 @intent(rf"[a-d]|skip|{DONT_CARE}", order=20)
 def answer_unprompted(conversation: Conversation, match: re.Match[str]) -> None:
-    conversation.relay("agenda/answer", answer=read_answer(match[0]))
+    conversation.relay("agenda/answer-question", answer=read_answer(match[0]))
 
 
 @intent(r"backtest|how (?:good|accurate) are you", order=20)
