@@ -102,10 +102,13 @@ class FValue:
         if len(removed) + len(added) > 2:
             shared, removed, added = _difference(removed, added)
             kept += shared
-        self._admit(action, added)
         _refuse_conflicts(removed, kept)
-        _refuse_conflicts(added, kept)
+        clauses = list(added)
         steps = [_reweigh(clause, added) for clause in removed]
+        # A reweighed clause has no new literal or condition, so it needs no checks of its own.
+        if added or action.precondition is not self.action.precondition:
+            self._admit(action, added)
+            _refuse_conflicts(added, kept + _difference(clauses, added)[1])
         magnification = self._magnification
         for step in steps:
             magnification *= sum([abs(weight) for weight in step.mixture.values()])
@@ -170,17 +173,20 @@ def _check_size(axes: int) -> None:
 
 def _difference(old: Sequence[_T], new: Sequence[_T]) -> tuple[list[_T], list[_T], list[_T]]:
     """What is in both, in the old alone and in the new alone, counting repeats."""
+    # Comparing trees is slow, and most parts are the very same objects in the same places.
     both, gone, fresh = [], [], list(new)
-    places = list(map(id, fresh))
     for item in old:
-        # Comparing trees is slow, and most parts are the very same objects.
-        key = id(item)
-        if key in places or item in fresh:
-            place = places.index(key) if key in places else fresh.index(item)
-            del fresh[place], places[place]
-            both.append(item)
+        if fresh and fresh[0] is item:
+            both.append(fresh.pop(0))
+        elif len(fresh) > 1 and fresh[1] is item:
+            both.append(fresh.pop(1))
         else:
             gone.append(item)
+    for item in list(gone):
+        if item in fresh:
+            gone.remove(item)
+            fresh.remove(item)
+            both.append(item)
     return both, gone, fresh
 
 
