@@ -149,7 +149,8 @@ class DavCalendar:
 def connect(source: CalendarSource, url: str | None = None) -> Iterator[DavCalendar]:
     """Finds the calendar, unless its `url` is known. Whatever fails becomes `Unreadable`."""
     try:
-        address = source.source.get_secret_value().strip()
+        # iCloud keeps each calendar on another host than the one that the user names.
+        address = url or source.source.get_secret_value().strip()
         _require_encryption(address)
         with DAVClient(
             address,
@@ -163,6 +164,7 @@ def connect(source: CalendarSource, url: str | None = None) -> Iterator[DavCalen
             rate_limit_handle=False,
         ) as client:
             found = Calendar(client, url) if url else _discover(client, source.collection)
+            _require_encryption(str(found.url))
             yield DavCalendar(client, found)
     except Unreadable:
         raise

@@ -1,6 +1,6 @@
 import pytest
 from caldav.collection import Calendar
-from calendar_servers import PASSWORD, radicale_server
+from calendar_servers import PASSWORD, feed_server, radicale_server
 from calendar_texts import calendar, meeting
 
 from paribus.cli.client import ask
@@ -53,6 +53,12 @@ def test_discovery_names_the_calendars_to_choose_from(paribus, server, name):
     assert "other" in paribus.fails(*adding(server))
     assert "Read 1 event" in paribus(*adding(server, "--collection", name))
     assert "signed in, 1 found" in paribus("doctor")
+
+
+def test_a_wrong_address_is_named(paribus, server):
+    with feed_server(b"") as website:
+        assert "no CalDAV server" in paribus.fails(*adding(server, url=website.url))
+    assert "refused the connection" in paribus.fails(*adding(server, url=website.url))
 
 
 def test_only_what_changed_on_the_server_is_fetched(paribus, server, name, monkeypatch):
