@@ -10,15 +10,23 @@ ENVELOPE_FIELDS = frozenset({"id", "cause", "time", "version", "type", "sender",
 FIRST_YEAR, LAST_YEAR = 1000, 9000
 
 
-def _in_range(day: date) -> date:
-    if not FIRST_YEAR <= day.year <= LAST_YEAR:
-        raise ValueError(f"the year must lie between {FIRST_YEAR} and {LAST_YEAR}")
+def _in_range(day: date, margin: int = 0) -> date:
+    first, last = FIRST_YEAR + margin, LAST_YEAR - margin
+    if not first <= day.year <= last:
+        raise ValueError(f"the year must lie between {first} and {last}")
     return day
 
 
+def _as_day(day: date) -> date:
+    """Narrower than instants, so that the instants in a period from this day are in range."""
+    return _in_range(day, margin=2)
+
+
 def _as_instant(moment: datetime) -> datetime:
-    _in_range(moment)
-    return moment.astimezone(UTC).replace(microsecond=0)
+    _in_range(moment)  # or converting it might overflow
+    instant = moment.astimezone(UTC).replace(microsecond=0)
+    _in_range(instant)
+    return instant
 
 
 def one_line(text: str) -> str:
@@ -27,7 +35,7 @@ def one_line(text: str) -> str:
 
 
 Instant = Annotated[AwareDatetime, AfterValidator(_as_instant)]
-Day = Annotated[date, AfterValidator(_in_range)]
+Day = Annotated[date, AfterValidator(_as_day)]
 Line = Annotated[str, Field(max_length=1000), AfterValidator(one_line)]
 
 

@@ -19,6 +19,7 @@ from .state import Agenda
 OWN_CALENDAR = "paribus"
 # How long to wait for the calendars to be read again. The agenda works without them.
 SYNC_PATIENCE = timedelta(seconds=10)
+_FURTHEST = timedelta(days=36_525)
 _LATE_START = timedelta(minutes=5)
 
 
@@ -53,6 +54,12 @@ class RestoreBooking(Message):
 
 def add_booking(agenda: Agenda, uid: str, booking: BookingRecord, now: datetime) -> Outputs:
     """Block the time at once, and have the event written. It checks nothing."""
+    yield from file_booking(agenda, uid, booking, now)
+    yield Booked(uid=uid, start=booking.start, end=booking.end, title=booking.title)
+    yield CalendarChanged(calendar=OWN_CALENDAR)
+
+
+def file_booking(agenda: Agenda, uid: str, booking: BookingRecord, now: datetime) -> Outputs:
     start, end, title, people = booking.start, booking.end, booking.title, booking.people
     agenda.store.table("bookings", BookingRecord).put(uid, booking)
     series = single_event(
@@ -68,8 +75,6 @@ def add_booking(agenda: Agenda, uid: str, booking: BookingRecord, now: datetime)
         attendees=people,
         sequence=booking.sequence,
     )
-    yield Booked(uid=uid, start=start, end=end, title=title)
-    yield CalendarChanged(calendar=OWN_CALENDAR)
 
 
 def remove_booking(agenda: Agenda, uid: str) -> Outputs:
@@ -96,6 +101,8 @@ def _spelled_out(agenda: Agenda, command: Book, now: datetime) -> Book:
         start = phrase.spans[0].start
     if not start:
         raise Refusal('Name one time to book, such as "tuesday at 15:00", or ask for suggestions.')
+    if start - now > _FURTHEST:
+        raise Refusal(f"Not booked: the year {start.year} is more than 100 years away.")
     people = tuple(dict.fromkeys((*command.people, *phrase.people)))
     title = command.title or phrase.title or ""
     return command.model_copy(

@@ -65,6 +65,11 @@ class Agenda:
 
         return TaskBoard(self)
 
+    def forget_models(self) -> None:
+        """Have both built afresh from the store."""
+        for name in ("preferences", "tasks"):
+            vars(self).pop(name, None)
+
     def on_undo(
         self, key: str, message: Message, now: datetime, within: timedelta = _UNDO_TIME
     ) -> None:
