@@ -15,9 +15,13 @@ from .calendars import CalendarName, CalendarSource, check_calendars
 from .home import Home
 from .home_assistant import HomeAssistantSettings
 from .hours import read_hours
+from .learning import LearningSettings
+from .mail import MailSettings
+from .planner import PlannerSettings
 from .refusal import Refusal, describe_invalid
 from .reminders import ReminderSettings
 from .section import Section
+from .tasks import TaskSettings
 
 
 def _mail_address(text: str) -> str:
@@ -62,10 +66,6 @@ def _section(module: str, name: str) -> Any:
         return Section
 
 
-MailSettings: Any = _section("mail", "MailSettings")
-LearningSettings: Any = _section("learning", "LearningSettings")
-TaskSettings: Any = _section("tasks", "TaskSettings")
-PlannerSettings: Any = _section("planner", "PlannerSettings")
 PeerSettings: Any = _section("peers", "PeerSettings")
 
 

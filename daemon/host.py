@@ -80,8 +80,11 @@ class Host:
         self._lasting = lasting
         self.send_afresh(now)
         if lasting:
-            for job in self._journal.jobs():
-                self._emit(job)
+            self._resume_jobs()
+
+    def _resume_jobs(self) -> None:
+        for job in self._journal.jobs():
+            self._emit(job)
 
     def send_afresh(self, now: datetime) -> None:
         self._courier.send_afresh(now)
@@ -230,6 +233,8 @@ class Host:
             self._emit(Packet(asker.reply_topic, earlier.reply))
         else:
             self._emit(self.reply(envelope, Progress(), now))
+            if not (self._lasting or envelope.sender):  # the daemon died while the asker waited
+                self._resume_jobs()
 
     def _take_reply(self, reply: Stored, sender: str, cause: str | None, now: datetime) -> None:
         outgoing = self._courier.answered_by(sender, cause)

@@ -33,8 +33,7 @@ async def running_services(
             path = home.database(service.name)
             try:
                 store = open_store(service.name) if open_store else Store(path)
-                # A thread may still be in a handler when the daemon stops.
-                if not (open_store or surroundings.threaded):
+                if not open_store:
                     stack.callback(store.close)
                 context = Context(settings(), store, home, new_id)
                 runners[service.name] = Runner(service, routes, context, settings, surroundings)

@@ -50,7 +50,11 @@ def run_daemon(
             log.info("%s", line)
             ready(line)
 
-        asyncio.run(_serve(services, names, home, settings, started))
+        try:
+            asyncio.run(_serve(services, names, home, settings, started))
+        except Exception:
+            log.exception("The daemon failed.")  # in the background, nobody sees its output
+            raise
 
 
 async def _serve(

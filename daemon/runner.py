@@ -133,7 +133,8 @@ class Runner:
                     self._around.activity.end()
                 self._stopped = True
                 if self._thread:
-                    self._thread.shutdown(wait=False)
+                    # A handler under way must end before another process may take the service.
+                    await asyncio.to_thread(self._thread.shutdown)
 
     def _submit(self, work: _Work) -> None:
         if not self._stopped:
