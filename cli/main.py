@@ -1,5 +1,7 @@
 """The `paribus` command."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -31,6 +33,9 @@ offer_json(paribus)
 def main() -> None:
     # The matrices are small, and a pool of threads costs memory and start-up time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many lasting objects, which the collector would scan again and again.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

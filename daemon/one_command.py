@@ -8,6 +8,7 @@ from ..config.settings import load_settings
 from .bus import MemoryBus
 from .clock import WallClock
 from .jobs import run_apart
+from .logs import logging_to
 from .node import running_services
 from .runner import Surroundings
 from .service import Service
@@ -45,4 +46,5 @@ def serve_one(
                 await around.job_activity.settled()
                 await around.activity.settled()
 
-    asyncio.run(serve())
+    with logging_to(home):
+        asyncio.run(serve())

@@ -5,7 +5,6 @@ import logging
 import signal
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AsyncExitStack, ExitStack
-from logging.handlers import RotatingFileHandler
 
 from ..config.endpoint import Endpoint
 from ..config.home import Home
@@ -14,6 +13,7 @@ from ..config.refusal import Refusal
 from ..config.settings import LiveSettings
 from .alarms import AlarmClock
 from .jobs import run_apart
+from .logs import logging_to
 from .mqtt import MqttBus
 from .node import running_services
 from .runner import Surroundings
@@ -43,7 +43,7 @@ def run_daemon(
             if not (lock := claim(home, name)):
                 raise Refusal(f"Paribus already runs {name} in {home.path}.")
             held.enter_context(lock)
-        _keep_log(home)
+        held.enter_context(logging_to(home))
 
         def started(line: str) -> None:
             turn.close()
@@ -115,16 +115,3 @@ async def _serve(
         for task in done:
             task.result()
     log.info("Stopped.")
-
-
-def _keep_log(home: Home) -> None:
-    home.log_file.touch(mode=0o600)
-    handler = RotatingFileHandler(
-        home.log_file, maxBytes=1_000_000, backupCount=3, encoding="utf-8"
-    )
-    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
-    # Libraries log feed addresses and message contents, so only Paribus's own lines are kept.
-    logging.basicConfig(handlers=[logging.NullHandler()], force=True)
-    for name, level in (("paribus", logging.INFO), ("asyncio", logging.ERROR)):
-        logging.getLogger(name).addHandler(handler)
-        logging.getLogger(name).setLevel(level)

@@ -2,7 +2,8 @@
 
 import re
 from datetime import UTC, date, datetime
-from typing import Annotated, Any, ClassVar, Generic, TypeVar
+from types import GenericAlias
+from typing import Annotated, Any, ClassVar, Generic, TypeVar, cast, get_args
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
@@ -85,13 +86,14 @@ class Request(Message, Generic[ReplyT]):
     # True if only services send it, which keeps it out of the reference.
     internal: ClassVar[bool] = False
 
+    def __class_getitem__(cls, reply: Any) -> Any:
+        # No field depends on it, and pydantic would build a whole model for each reply type.
+        return GenericAlias(cls, reply)
+
     @classmethod
     def reply_type(cls) -> type[Reply]:
-        for base in cls.__mro__:
-            arguments = getattr(base, "__pydantic_generic_metadata__", {}).get("args")
-            if arguments and isinstance(arguments[0], type):
-                return arguments[0]
-        return Reply
+        (reply,) = get_args(cls.__orig_bases__[0])  # type: ignore[attr-defined]
+        return cast(type[Reply], reply)
 
 
 class Query(Request[ReplyT], Generic[ReplyT]):
