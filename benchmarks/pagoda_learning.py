@@ -54,7 +54,8 @@ def accuracy(seeds):
     from sklearn.metrics import recall_score
     from sklearn.tree import DecisionTreeClassifier
 
-    print(f"{'':24}{'PAGODA':>8}{'tree':>8}{'ratio':>8}{'weighted: PAGODA':>18}{'tree':>8}")
+    print(f"{'':20}{'likeliest outcome':>24}{'rare outcomes weighted':>24}")
+    print(f"{'':20}" + f"{'PAGODA':>8}{'tree':>8}{'ratio':>8}" * 2)
     for world in WORLDS:
         layout = layout_of(world)
         tests = [step for seed in range(-200, 0) for step in walk(layout, 10**6 + seed, 100)]
@@ -81,12 +82,9 @@ def accuracy(seeds):
                         [recall_score(truth, a, average="macro", **options) for a in answers]
                     )
         for count, results in scores.items():
-            ours, tree, ours_weighted, tree_weighted = np.mean(results, axis=0)
-            print(
-                f"{f'{world}, {count:,}':24}{ours:8.3f}{tree:8.3f}{ours / tree:8.3f}"
-                f"{ours_weighted:18.3f}{tree_weighted:8.3f}",
-                flush=True,
-            )
+            pairs = np.mean(results, axis=0).reshape(2, 2)
+            cells = "".join(f"{ours:8.3f}{tree:8.3f}{ours / tree:8.3f}" for ours, tree in pairs)
+            print(f"{f'{world}, {count:,}':20}{cells}", flush=True)
 
 
 def speed(seeds):

@@ -77,7 +77,7 @@ class Observe(Command[Reply]):
 
 
 class Prediction(Reply):
-    outcome: Reading = Field(description="The likeliest.")
+    outcome: Reading = Field(description="The likeliest, unless `balanced` was asked for.")
     chances: list[tuple[Reading, float]] = Field(description="Likeliest first.")
     rules: list[LearnedRule] = Field(description="Those that made the prediction.")
 
@@ -89,6 +89,7 @@ class Predict(Query[Prediction]):
     subject: SubjectName
     situation: Situation
     action: Reading | None = None
+    balanced: bool = Field(False, description="In choosing `outcome`, give rare ones their due.")
 
 
 class ChosenAction(Reply):

@@ -1,5 +1,6 @@
 """The whole agent: it learns a theory of utility, adopts further goals, plans and explores."""
 
+from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from random import Random
@@ -11,8 +12,8 @@ from .counts import Counts, Evidence, fingerprints
 from .curiosity import Curiosity
 from .features import Feature, Floats, Ints, PagodaError, Value, members
 from .focus import Focus, choose_focus, goal_feature, lesson
-from .frame import Frame
-from .internal_states import describe
+from .frame import Frame, Latch
+from .internal_states import describe, find_latch, hidden_states
 from .learner import Learner
 from .planner import Model, Plan
 from .settings import DEFAULT, Settings
@@ -21,6 +22,7 @@ from .theory import Rule, Theory
 Situation = Mapping[str, Value | None]
 FORMAT = 1
 GOAL_CAUTION = 2.5  # the theories of sensors have much to explain, and no need to explain it all
+STORY = 2000  # the latest ticks, kept in order, in which to look for a hidden state
 REVIEW = 1.4  # goals are reviewed each time the agent's experience grows by this factor
 REPLAN = 0.04  # and the plan is made again each time it grows by this share
 
@@ -47,6 +49,7 @@ class Agent:
         self.ticks = Counts(len(frame.blank), settings.horizon)
         self.curiosity = Curiosity(frame, settings)
         self.memories = frame.blank[frame.memories]
+        self.story: deque[list[int]] = deque(maxlen=STORY)
         self.reviewed_at = 0
         self._plan: Plan | None = None
         self._planned_at = 0
@@ -87,14 +90,18 @@ class Agent:
         self.learner.observe_row(tuple(tick.tolist()), code)
         if not self.actions:
             return
-        self.curiosity.note(tick, self._key(tick), float(self.utilities[code]))
+        same = sensed is not None and bool((sensed == tick)[: frame.action].all())
+        self.curiosity.note(tick, self._key(tick), float(self.utilities[code]), same)
         if sensed is None:
             self.memories = frame.blank[frame.memories]
+            self.story.clear()
             return
         tick[list(frame.next.values())] = sensed[list(frame.next)]
         tick[frame.outcome] = code
         self.memories = frame.advanced(tick[None])[0, frame.memories]
         self.ticks.add(tuple(tick.tolist()), code)
+        if frame.hidden is not None and not frame.latch:
+            self.story.append(tick.tolist())
         self._learn_goals(tick)
 
     def teach(self, observations: Iterable[tuple[Situation, Value, Value | None, int]]) -> None:
@@ -111,6 +118,7 @@ class Agent:
         age = self.learner.observations
         if self.settings.adopt_goals and age >= REVIEW * self.reviewed_at + 10:
             self.reviewed_at = age
+            self._seek_hidden_state()
             ticks, utility = self.ticks.evidence(), self.theory
             self._attend(
                 choose_focus(self.frame, ticks, utility, self.curiosity.spread, self.settings)
@@ -125,6 +133,23 @@ class Agent:
             rows, outcomes, _ = lesson(self.frame, seen, target, learner.usable)
             if len(rows):
                 learner.observe_row(tuple(rows[0].tolist()), int(outcomes[0]))
+
+    def _seek_hidden_state(self) -> None:
+        """If there is one, learn again from the story, because the counts know nothing of it."""
+        frame, ticks = self.frame, np.array(self.story)
+        frame.latch = frame.latch or (find_latch(frame, ticks, self.theory) if self.story else None)
+        if not (frame.latch and self.story):
+            return
+        self.story.clear()
+        ticks[:, frame.hidden] = hidden_states(frame, ticks, frame.latch)
+        self.memories = frame.advanced(ticks[-1:])[0, frame.memories]
+        self.ticks = Counts(len(frame.blank), self.settings.horizon)
+        self.learner.counts = Counts(len(frame.blank), self.settings.horizon)
+        unknown = frame.language.unknown[frame.outcome :]
+        for tick in ticks.tolist():
+            self.ticks.add(tuple(tick), tick[frame.outcome])
+            self.learner.counts.add((*tick[: frame.outcome], *unknown), tick[frame.outcome])
+        self.learner.revise()
 
     def _attend(self, focus: Focus) -> None:
         """Start afresh a learner for each goal of this focus."""
@@ -162,12 +187,19 @@ class Agent:
         chances = self.theory.infer(self._rules_for(situation, action))
         return dict(zip(self.goal.values, chances.tolist(), strict=True))
 
+    def classify(
+        self, situation: Situation, action: Value | None = None, balanced: bool = False
+    ) -> Value:
+        """The likeliest outcome or, with `balanced`, the best guess if rare ones matter as much."""
+        (code,) = self.learner.classify(self._tick(situation, action)[None], balanced).tolist()
+        return self.goal.values[int(code)]
+
     def reasons(self, situation: Situation, action: Value | None = None) -> list[Rule]:
         """The rules from which `predict` answers."""
         return list(map(self.theory.rule, members(self._rules_for(situation, action))))
 
     def describe(self) -> str:
-        return describe(self.theory, self.frame.memories)
+        return describe(self.theory, self.frame)
 
     def _rules_for(self, situation: Situation, action: Value | None) -> int:
         return self.theory.rules_for(tuple(self._tick(situation, action).tolist()))
@@ -181,7 +213,8 @@ class Agent:
         if not self.ticks.total or (settings.adopt_goals and not self.reviewed_at):
             ticks = np.tile(tick, (len(self.actions), 1))
             ticks[:, self.frame.action] = range(len(self.actions))
-            return self.theory.predict_rows(ticks) @ self.utilities
+            at_once: Floats = self.theory.predict_rows(ticks) @ self.utilities
+            return at_once
         model = Model(self.focus, {self.frame.outcome: self.theory} | theories)
         here = self.focus.situations(tick[None])[0]
         if not settings.adopt_goals:
@@ -191,7 +224,8 @@ class Agent:
         if self._plan is None or age > self._planned_at + 3 + REPLAN * self.ticks.total:
             met = self.focus.situations(self.ticks.evidence().rows)
             met = met[np.unique(fingerprints(met), return_index=True)[1]]
-            bonus = self.curiosity.novelty(met)
+            # Novelty wears off at once, but a plan would collect it at every step.
+            bonus = self.curiosity.novelty(met) * (1 - settings.discount)
             self._plan = Plan(
                 model, met, settings.lookahead, settings.discount, bonus, self.ticks.evidence()
             )
@@ -224,6 +258,8 @@ class Agent:
             "ticks": self.ticks.to_json(),
             "curiosity": self.curiosity.state(),
             "memories": self.memories.tolist(),
+            "story": list(self.story),
+            "latch": self.frame.latch,
             "reviewed_at": self.reviewed_at,
             "goals": self.focus.goals,
             "bands": [[column, codes] for column, codes in self.focus.bands.items()],
@@ -242,6 +278,8 @@ class Agent:
             agent.ticks = Counts(len(agent.frame.blank), settings.horizon, data["ticks"])
             agent.curiosity.restore(data["curiosity"])
             agent.memories = np.array(data["memories"], dtype=np.int64)
+            agent.story.extend(data["story"])
+            agent.frame.latch = Latch(*data["latch"]) if data["latch"] else None
             agent.reviewed_at = data["reviewed_at"]
             agent._attend(Focus(agent.frame, data["goals"], dict(data["bands"])))
             for learner, state in zip(

@@ -15,10 +15,10 @@ from .focus import MOST_BANDS
 from .frame import Frame
 from .settings import Settings
 
-RECENT = 100  # the ticks for which a fruitless attempt is held against an action
+RECENT = 100  # how many fruitless attempts are held against their actions
+FUTILE = 3  # how many of those an attempt counts for if it changed nothing at all
 FEW_SCENES = 100  # past this many combinations of readings, trying everything in each loses appeal
 MOST_SCENES = 1000
-SCENE_SHARE = 1.0
 
 
 class Curiosity:
@@ -46,7 +46,7 @@ class Curiosity:
     def _scene(self, tick: Ints) -> int:
         return int(fingerprints(tick[None, : self.frame.action])[0])
 
-    def note(self, tick: Ints, situation: int, utility: float) -> None:
+    def note(self, tick: Ints, situation: int, utility: float, nothing_changed: bool) -> None:
         action = int(tick[self.frame.action])
         self.tries[tick + self.frame.language.offsets, action] += 1
         if len(self.scenes) < MOST_SCENES:
@@ -58,7 +58,8 @@ class Curiosity:
         if utility > usual + self.spread / 1000:
             self.fruitless.clear()
         else:
-            self.fruitless = [*self.fruitless[1 - RECENT :], (situation, action)]
+            attempts = [(situation, action)] * (FUTILE if nothing_changed else 1)
+            self.fruitless = (self.fruitless + attempts)[-RECENT:]
 
     def _times_taken(self) -> Ints:
         return self.tries[self.frame.language.starts[self.frame.action] :].diagonal()
@@ -91,10 +92,9 @@ class Curiosity:
         """Novelty, and more for the actions that are new to this very scene."""
         tries = np.array(self.scenes.get(self._scene(tick), [0] * self.actions))
         feasible = min(1, FEW_SCENES / (1 + len(self.scenes))) ** 2
-        appeal: Floats = (
-            SCENE_SHARE * self.stake * self.settings.curiosity * feasible / (1 + tries) ** 2
-        )
-        return appeal + self.novelty(tick[None])[0]
+        appeal: Floats = self.novelty(tick[None])[0]
+        appeal += self.stake * self.settings.curiosity * feasible / (1 + tries) ** 2
+        return appeal
 
     def doubts(self, situation: int, expected: float, horizon: float, random: Random) -> Floats:
         """Corrections for a plan that takes situations that look alike to be the same.

@@ -74,8 +74,8 @@ class Marginal:
 def rule_cost(evidence: Evidence, settings: Settings) -> float:
     """What a rule must gain beyond its prior.
 
-    A bold learner waives caution while most outcomes have hardly been seen. The one time that munching paid
-    is all there is to learn from, and to miss it costs more than to be wrong about why (9.3).
+    A bold learner waives caution while most outcomes have hardly been seen. The one time that
+    munching paid is all there is to learn from, and to miss it costs more than to be wrong (9.3).
     """
     if not settings.bold:
         return settings.caution
@@ -91,10 +91,19 @@ class Scored(NamedTuple):
     score: float
 
     @property
-    def rank(self) -> tuple[float, int, int]:
-        """Lower is better. Ties go to fewer rules, then to fewer conditions (6.2.1)."""
-        tested = self.theory.structure.tested
-        return -round(self.score, 7), len(tested), sum(map(len, tested))
+    def rank(self) -> tuple[float, int, int, int]:
+        """Lower is better. Ties go to fewer rules, then to fewer conditions (6.2.1).
+
+        Tests of the action do not count. After that, the usual case makes the better default.
+        """
+        free = {self.theory.language.columns.get(ACTION)}
+        tested = [columns - free for columns in self.theory.structure.tested]
+        return (
+            -round(self.score, 7),
+            len(tested),
+            sum(map(len, tested)),
+            -int(self.theory.counts[0].sum()),
+        )
 
 
 def evaluate(structure: Structure, goal: Feature, evidence: Evidence, settings: Settings) -> Scored:

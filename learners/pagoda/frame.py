@@ -1,19 +1,30 @@
 """The columns of one tick of experience: senses, memories, the action, and what came next.
 
 Memories relax the time contiguity assumption (appendix C). The agent keeps the last reading of
-each sensor, its last few actions, and which way each ordered sensor last moved.
+each sensor, its last few actions, and which way each ordered sensor last moved. One more
+column is kept for a hidden state that lasts, should the agent discover one.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from .evaluation import ACTION
 from .features import Feature, Ints, Language, PagodaError, Value
 
-FELL, ROSE = 0, 1
+FELL, ROSE = OFF, ON = 0, 1
 MOST_FEATURES, MOST_READINGS, MOST_ACTIONS = 32, 1024, 16
+
+
+class Latch(NamedTuple):
+    """Defines the hidden state: an action taken at a reading turns it on, an outcome off."""
+
+    action: int
+    sensor: int
+    reading: int
+    outcome: int
 
 
 class Frame:
@@ -34,8 +45,12 @@ class Frame:
         features.append(action)
         self.copies: dict[int, int] = {}  # a memory's column, and the one it is copied from
         self.trends: dict[int, int] = {}
+        self.hidden: int | None = None
+        self.latch: Latch | None = None
         if memory:
             self._remember(features, goal, memory)
+            self.hidden = len(features)
+            features.append(Feature("hidden state", ("off", "on")))
         self.memories = range(self.action + 1, len(features))
         self.present = range(len(features))
         self.outcome = len(features)
@@ -67,6 +82,8 @@ class Frame:
 
     def source(self, column: int) -> int | None:
         """What must be known now for a memory to be known at the next tick."""
+        if column == self.hidden and self.latch:
+            return self.latch.sensor
         return self.copies.get(column, self.trends.get(column))
 
     def advanced(self, ticks: Ints) -> Ints:
@@ -79,4 +96,10 @@ class Frame:
             old, new = ticks[:, sensors], after[:, sensors]
             moved = (old != new) & (np.maximum(old, new) < self.blank[sensors])
             after[:, trends] = np.where(moved, np.where(new > old, ROSE, FELL), ticks[:, trends])
+        if latch := self.latch:
+            sets = (ticks[:, self.action] == latch.action) & (
+                ticks[:, latch.sensor] == latch.reading
+            )
+            clears = ticks[:, self.outcome] == latch.outcome
+            after[:, self.hidden] = np.where(clears, OFF, np.where(sets, ON, ticks[:, self.hidden]))
         return after

@@ -21,7 +21,7 @@ def hypothetical_instances(theory: Theory, goals: Collection[str]) -> Ints:
     utilities = theory.distributions() @ theory.goal.numbers
     past = theory.counts.sum(axis=1)
     used = np.flatnonzero(past).tolist()
-    instances = np.zeros_like(past)
+    instances: Ints = np.zeros_like(past)
     for rule in used:
         own = contexts[rule]
         substitutes = [

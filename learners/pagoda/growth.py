@@ -87,7 +87,6 @@ class _Grower:
         self.uncertainty = max(1e-9, -float(self.marginal(totals)))
         # Only the values that occur get a line in the histograms.
         self.tests: list[tuple[int, int]] = []
-        self.possible: dict[int, int] = {}
         lines: list[tuple[int, int]] = []
         places = []
         for column in costs:
@@ -96,7 +95,6 @@ class _Grower:
             seen = np.flatnonzero(occurs).tolist()
             if tests := _tests(feature, seen):
                 self.tests += [(column, bits) for bits in tests]
-                self.possible[column] = feature.span(0, feature.unknown - 1 + int(occurs[-1]))
                 places.append((np.cumsum(occurs) - 1 + len(lines))[evidence.rows[:, column]])
                 lines += [(column, code) for code in seen]
         if not self.tests:
@@ -139,14 +137,16 @@ class _Grower:
         if slack < 0 or merit[best] == -np.inf:
             return None
         column, bits = self.tests[best]
+        codes, unknown = self.evidence.rows[rows, column], self.language.unknown[column]
+        possible = self.language.features[column].span(0, unknown - int(codes.max() < unknown))
         if 2 * sizes[best] > size:
-            bits = self.possible[column] & ~bits
+            bits = possible & ~bits
         allowed = self.language.matrix([bits])[0].astype(bool)
-        inside = allowed[self.evidence.rows[rows, column]]
+        inside = allowed[codes]
         exception = self.split(rows[inside], slack, depth - 1)
         rest = self.split(rows[~inside], slack, depth - 1)
         gain, cost = float(gains[best]), float(self.costs[best])
-        return _Split(column, bits, self.possible[column] & ~bits, gain, cost, exception, rest)
+        return _Split(column, bits, possible & ~bits, gain, cost, exception, rest)
 
 
 def _pruned(split: _Split | None, surcharge: float) -> tuple[_Split | None, float]:

@@ -8,15 +8,17 @@ import numpy as np
 
 from .bias import search_bias, select_bias
 from .counts import Counts, Evidence
-from .evaluation import Scored, rule_cost
-from .features import Feature, Language, PagodaError, Row, Value
+from .evaluation import rule_cost
+from .features import Feature, Floats, Ints, Language, PagodaError, Row, Value
 from .growth import grow
 from .search import Search
 from .settings import DEFAULT, Settings
 from .structure import Structure
 from .theory import Theory
 
-SAVINGS = 600  # the most search effort that quiet times can save up, in theories evaluated
+TEMPERATURE = 5.0
+NEWS = 3  # the sightings of an outcome for which a bold learner searches at once
+SAVINGS = 1500  # the most search effort that quiet times can save up, in theories evaluated
 # What it costs to doubt that the present explains the future (appendix C), in natural logs.
 REMEMBERING = 3.0
 
@@ -76,8 +78,12 @@ class Learner:
         # Waiting in proportion to its age is what makes the time per observation fall.
         waited = self.observations - self.revised_at
         patience = self.settings.patience * self.counts.total
-        if not patience or (self.savings > 0 and waited >= patience * (1 if self.surprise else 4)):
+        due = self.savings > 0 and waited >= patience * (1 if self.surprise else 4)
+        if due or not patience or (self.surprise and self._is_news(outcome)):
             self.revise()
+
+    def _is_news(self, outcome: int) -> bool:
+        return self.settings.bold and bool(self.theory.counts[:, outcome].sum() <= NEWS)
 
     def teach(self, evidence: Evidence) -> None:
         """Take many observations at once."""
@@ -92,22 +98,27 @@ class Learner:
             return
         settings = self.settings
         search = Search(self.language, self.goal, self.counts.evidence(), settings)
-        seeds = [search.add(theory.structure.contexts) for theory in self.theories]
         if settings.regrow:
-            self._regrow(search, seeds)
-            seeds = search.best(settings.beam)
+            self._regrow(search)
+        else:
+            for theory in self.theories:
+                search.add(theory.structure.contexts)
+        seeds = search.best(settings.beam)
         if self.surprise:
             for seed in seeds:
                 search.explain(seed, *self.surprise, self.bias, settings.effort // len(seeds) // 2)
         self.theories = [scored.theory for scored in search.best(settings.beam)]
         if settings.regrow and settings.effort:
-            self.theories[0] = search.pinned(self.theory)
+            search.simplify(
+                search.add(search.pinned(self.theory).structure.contexts), settings.effort // 4
+            )
+            self.theories[0] = search.pinned(search.best(1)[0].theory)
         if settings.shift_bias:
             self.bias = sorted({*self.bias, *self.theory.structure.columns})
-        self.savings -= len(search.tried)
+        self.savings = max(-SAVINGS, self.savings - len(search.tried))
         self.revised_at, self.surprise = self.observations, None
 
-    def _regrow(self, search: Search, seeds: list[Scored]) -> None:
+    def _regrow(self, search: Search) -> None:
         biases = [self.usable if self.settings.shift_bias else self.bias]
         if self.settings.shift_bias and self.observations >= 2 * self.shifted_at:
             self.bias = search_bias(search.evidence, self.usable, len(self.goal.values))
@@ -117,11 +128,39 @@ class Learner:
             grown = grow(self.language, search.evidence, self._costs(bias, search.evidence))
             self.savings -= grown.steps / 2
             search.simplify(search.add(grown.contexts), self.settings.effort)
-        search.simplify(seeds[0], self.settings.effort // 4)
 
     def _costs(self, columns: Sequence[int], evidence: Evidence) -> dict[int, float]:
         cost = log(2) * (self.settings.prior != "uniform") + rule_cost(evidence, self.settings)
         return {column: cost + REMEMBERING * (column in self.remembered) for column in columns}
+
+    def weighted_predictions(self, rows: Ints) -> Floats:
+        """The predictions of the theory and its rivals, weighted by posterior (9.4).
+
+        Each rival is grown without one of the features that the theory tests. Many theories fit
+        a few observations, and these few stand for them all, so the posterior is tempered.
+        """
+        evidence, structure = self.counts.evidence(), self.theory.structure
+        search = Search(self.language, self.goal, evidence, self.settings)
+        search.add(structure.contexts)
+        for left_out in structure.columns:
+            bias = [column for column in self.usable if column != left_out]
+            search.add(grow(self.language, evidence, self._costs(bias, evidence)).contexts)
+        theories, scores = zip(*search.tried.values(), strict=True)
+        weights = np.exp((np.array(scores) - max(scores)) / TEMPERATURE)
+        return np.tensordot(weights / weights.sum(), [t.predict_rows(rows) for t in theories], 1)
+
+    def classify(self, rows: Ints, balanced: bool = False) -> Ints:
+        """The likeliest outcome of each row.
+
+        With `balanced`, to miss an outcome costs more the rarer it is (9.3, "Evaluating
+        theories"). Rare outcomes are the ones that rival theories disagree on, so all are heard.
+        """
+        if balanced:
+            chances = self.weighted_predictions(rows) / (self.theory.counts.sum(axis=0) + 1)
+        else:
+            chances = self.theory.predict_rows(rows)
+        best: Ints = chances.argmax(axis=1)
+        return best
 
     def state(self) -> dict[str, Any]:
         """What was learned, as JSON, for `restore` on a learner built with the same arguments."""

@@ -92,7 +92,9 @@ class Plan:
         self._values = np.zeros(len(situations))
         for _ in range(depth - 1):
             self._values = (self._backed_up(branches) + bonus).max(axis=1)
-        self._known = dict(zip(keys.tolist(), self._backed_up(branches), strict=True))
+        self._known: dict[int, Floats] = dict(
+            zip(keys.tolist(), self._backed_up(branches), strict=True)
+        )
 
     def _within(self, branches: Branches) -> Branches:
         """The branches that stay among the plan's situations, with these replaced by indices."""
@@ -103,7 +105,7 @@ class Plan:
         return Branches(branches.utilities, choices, chances, self._order[places[kept]])
 
     def _corrected(self, branches: Branches, experience: Evidence) -> Branches:
-        """Weigh the theories against what did follow each choice, which their errors cannot hide."""
+        """Weigh the theories against what did follow each choice, so their errors cannot last."""
         focus, frame = self.model.focus, self.model.focus.frame
         ticks, outcomes, weights = experience
         places = np.searchsorted(self._keys, fingerprints(focus.situations(ticks)))

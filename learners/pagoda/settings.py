@@ -37,8 +37,8 @@ class Settings:
     goal_cost: float = _between(1.0, 0, 100)
     memory: int = _between(2, 0, 4)
     # Acting
-    lookahead: int = _between(40, 1, 200)
-    discount: float = _between(0.92, 0, 1)
+    lookahead: int = _between(60, 1, 200)
+    discount: float = _between(0.95, 0, 1)
     randomness: float = _between(0.0, 0, 1)
     curiosity: float = _between(0.5, 0, 100)
     habit: float = _between(0.15, 0, 100)

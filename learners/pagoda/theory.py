@@ -125,18 +125,6 @@ class Theory:
         chances = self.infer(self.rules_for(self.language.row(situation)))
         return dict(zip(self.goal.values, chances.tolist(), strict=True))
 
-    def classify(self, rows: Ints, balanced: bool = False) -> Ints:
-        """The likeliest outcome of each row.
-
-        With `balanced`, to miss an outcome costs more the rarer it is (9.3, "Evaluating
-        theories"). One imagined observation keeps a single stray from winning everywhere.
-        """
-        chances = self.predict_rows(rows)
-        if balanced:
-            chances = chances / (self.counts.sum(axis=0) + 1.0)
-        best: Ints = chances.argmax(axis=1)
-        return best
-
     def used(self) -> list[int]:
         """The rules that have applied, exceptions first and the default last."""
         return list(reversed(np.flatnonzero(self.counts.sum(axis=1)).tolist()))

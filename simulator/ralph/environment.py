@@ -13,7 +13,7 @@ from .world import Layout, World
 Readings = NDArray[np.int64]
 
 
-class RalphEnvironment(gymnasium.Env[Readings, int]):
+class RalphEnvironment(gymnasium.Env[Readings, np.int64]):
     """An observation holds the index of each sensor's reading. The reward is Δu.
 
     No episode ends by itself: wrap it in `TimeLimit` for that.
@@ -33,7 +33,7 @@ class RalphEnvironment(gymnasium.Env[Readings, int]):
         self.world = World(self.layout, Random(int(self.np_random.integers(2**63))))
         return self._readings(), {}
 
-    def step(self, action: int) -> tuple[Readings, float, bool, bool, dict[str, Any]]:
+    def step(self, action: np.int64) -> tuple[Readings, float, bool, bool, dict[str, Any]]:
         utility = self.world.step(self.layout.actions[action])
         return self._readings(), float(utility), False, False, {}
 

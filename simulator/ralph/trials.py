@@ -36,7 +36,7 @@ def life(
 ) -> Iterator[Step]:
     """Endless steps, each already observed by the actor. Without one, it is a random walk."""
     world, random = World(layout, Random(seed)), Random(f"ralph {seed}")
-    senses = world.senses()
+    senses: Situation = world.senses()
     while True:
         action = world.guide() if guided else None
         if action is None:
@@ -52,7 +52,7 @@ def predictions(agent: Agent, steps: Sequence[Step], balanced: bool = False) -> 
     """What the agent's theory says of Δu at steps from other lives, without their memories."""
     row = agent.theory.language.row
     rows = np.array([row({**step.senses, "action": step.action}) for step in steps])
-    return [agent.goal.values[code] for code in agent.theory.classify(rows, balanced)]
+    return [agent.goal.values[code] for code in agent.learner.classify(rows, balanced)]
 
 
 def has_small_food_theory(agent: Agent) -> bool:
@@ -63,7 +63,7 @@ def has_small_food_theory(agent: Agent) -> bool:
     rules = {tuple(value for value, _ in rule.outcomes): rule.when for rule in agent.theory.rules()}
     if len(agent.theory.rules()) != 3 or rules.keys() != {(-10,), (-11,), (90,)}:
         return False
-    impossible = {"vision": {"nasty"}, "food-smell": set(range(11, 20))}
+    impossible: dict[str, set[Value]] = {"vision": {"nasty"}, "food-smell": set(range(11, 20))}
     tests = {
         outcome: {name: set(values) - impossible.get(name, set()) for name, values in when.items()}
         for (outcome,), when in rules.items()

@@ -58,7 +58,7 @@ def predict(subjects: Subjects, query: pagoda.Predict, now: datetime) -> Outputs
     if not agent.learner.observations:
         raise Refusal(f'Nothing has been observed of "{query.subject}" yet.')
     yield pagoda.Prediction(
-        outcome=max(chances, key=chances.__getitem__),
+        outcome=agent.classify(query.situation, query.action, query.balanced),
         chances=sorted(chances.items(), key=lambda chance: -chance[1]),
         rules=[pagoda.LearnedRule(**rule._asdict()) for rule in rules],
         text="\n".join(rule.text for rule in rules),

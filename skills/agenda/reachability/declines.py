@@ -119,4 +119,5 @@ def _kind(agenda: Agenda, rule: LearnedRule, facts: lessons.Facts) -> str:
         bounds = [f"at least {agenda.words.length(lengths[0])}"] if lengths[0] else []
         bounds += [f"under {agenda.words.length(longer[0])}"] if longer else []
         words.append(f"for {' and '.join(bounds)}" if bounds else "")
-    return " ".join(filter(None, words + lessons.times_of(agenda, rule)))
+    weekdays = {a.start.astimezone(agenda.zone).weekday() for a in _answers(agenda).values()}
+    return " ".join(filter(None, words + lessons.times_of(agenda, rule, weekdays)))

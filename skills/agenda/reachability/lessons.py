@@ -1,7 +1,7 @@
 """Sending evidence to the PAGODA skill, and keeping the rules that it finds."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 
 from ....daemon.messages.pagoda import (
@@ -80,8 +80,11 @@ def deciding_rules(rules: Sequence[LearnedRule], facts: Facts) -> list[LearnedRu
     return [r for r in applying if not any(o is not r and within(o, r) for o in applying)]
 
 
-def times_of(agenda: Agenda, rule: LearnedRule) -> list[str]:
-    """A rule's days and hours, as in ["on Fridays", "from 14:00"]."""
+def times_of(agenda: Agenda, rule: LearnedRule, weekdays: Collection[Reading]) -> list[str]:
+    """A rule's days and hours, as in ["on Fridays", "from 14:00"].
+
+    A range of days may run past the `weekdays` that were observed, which are all it speaks of.
+    """
 
     def numbers(feature: FeatureRange) -> list[int]:
         return [value for value in rule.when.get(feature.name, ()) if isinstance(value, int)]
@@ -96,5 +99,6 @@ def times_of(agenda: Agenda, rule: LearnedRule) -> list[str]:
         first, last = agenda.words.minute(start), agenda.words.minute(end % (24 * 60))
         ranged = f"from {first}" if end == 24 * 60 else f"{first}–{last}"
         hours.append(ranged if start else f"before {last}")
-    days = f"on {weekdays_named(numbers(WEEKDAY))}" if numbers(WEEKDAY) else ""
+    named = [day for day in numbers(WEEKDAY) if day in weekdays]
+    days = f"on {weekdays_named(named)}" if named else ""
     return [words for words in (days, " and ".join(hours)) if words]

@@ -26,7 +26,7 @@ _HORIZON = timedelta(days=7)
 _PRESENCE_HOLDS = timedelta(hours=4)
 _ATTENTION = timedelta(minutes=10)
 _QUIET_WEIGHT = 0.15
-_CAUTION = 0.5  # low: a hunch that moves a question by an hour costs little if it is wrong
+_CAUTION = 0.0  # a hunch that moves a question by an hour costs little if it is wrong
 _FEWEST_ABSENCES = 2  # before which there is no reason to keep anyone waiting
 _RULES_SHOWN = 10
 _BEST_PART = 0.05
@@ -182,7 +182,7 @@ def _good_moments(agenda: Agenda, span: Interval) -> Iterator[datetime]:
 
 
 def reachable(agenda: Agenda, now: datetime) -> bool:
-    """She has just been typing, or it is a working hour, outside meetings, that tends to be good."""
+    """She has just typed, or it is a working hour, outside meetings, that tends to be good."""
     typed, report = _latest(agenda).get("activity"), _latest(agenda).get("presence")
     left_since = typed and report and report.kind == "absent" and report.at >= typed.at
     if typed and abs(now - typed.at) < _ATTENTION and not left_since:
@@ -206,7 +206,9 @@ def describe(agenda: Agenda) -> list[str]:
     # The good times, then the rules that cover most, as far as there is room.
     shown = sorted(rules, key=lambda r: (_promise(r) < standard, -sum(n for _, n in r.outcomes)))
     for rule in (rule for rule in rules if rule in shown[:_RULES_SHOWN] or not rule.when):
-        words = lessons.times_of(agenda, rule)
+        words = lessons.times_of(
+            agenda, rule, [day for day, spans in agenda.settings.hours.items() if spans]
+        )
         if "meeting" in rule.when:
             words.append("in meetings" if True in rule.when["meeting"] else "outside meetings")
         when = " ".join(words) or ("otherwise" if len(rules) > 1 else "in working hours")
