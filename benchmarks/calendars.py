@@ -67,8 +67,10 @@ def timed(*command: str) -> tuple[float, str]:
     return time.perf_counter() - began, done.stdout
 
 
-def typical(*command: str) -> float:
-    return statistics.median(timed(*command)[0] for _ in range(REPEATS))
+def in_turns(*commands: list[str]) -> list[float]:
+    """The median time of each. They take turns, so that other load falls on all alike."""
+    rounds = [[timed(*command)[0] for command in commands] for _ in range(2 * REPEATS - 1)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
 def compile_both(folder: Path) -> None:
@@ -81,12 +83,10 @@ def compile_both(folder: Path) -> None:
     timed(sys.executable, "-c", "import httpx; import khal.cli")
 
 
-def measure_khal(folder: Path) -> tuple[float, float]:
+def khal_week(folder: Path) -> list[str]:
+    """The command that lists a week. Its first run reads the calendar."""
     (folder / "khal.conf").write_text(KHAL_SETTINGS.format(folder=folder))
-    week = [sys.executable, "-m", "khal", "-c", f"{folder}/khal.conf", "list", "2027-03-01", "7d"]
-    first, listing = timed(*week)
-    assert "Team meeting" in listing
-    return first, typical(*week)
+    return [sys.executable, "-m", "khal", "-c", f"{folder}/khal.conf", "list", "2027-03-01", "7d"]
 
 
 @contextmanager
@@ -162,8 +162,10 @@ def main() -> None:
         edited = next(file for file in files if re.search(ENDS_THIS_WEEK, file.read_bytes()))
         server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=name))
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        khal_first, khal_week = measure_khal(folder)
-        print(f"{options.events:,} events. khal: first {khal_first:.2f} s, week {khal_week:.3f} s")
+        khal = khal_week(folder)
+        khal_first, listing = timed(*khal)
+        assert "Team meeting" in listing
+        print(f"{options.events:,} events. khal: first read {khal_first:.2f} s")
         for kind, source, file in (
             ("file", folder / "one.ics", folder / "one.ics"),
             ("feed", f"http://127.0.0.1:{server.server_port}/feed.ics", folder / "feed.ics"),
@@ -171,12 +173,13 @@ def main() -> None:
         ):
             with daemon(folder / f"home-{kind}") as home:
                 first, _ = timed(*PARIBUS, "calendar", "add", "work", str(source))
-                week, again = typical(*PARIBUS, *WEEK), resync(file, restamp=kind == "feed")
+                week, theirs = in_turns([*PARIBUS, *WEEK], khal)
+                again = resync(file, restamp=kind == "feed")
                 times = suggestion_times(home, 500)
                 megabytes, percent = idle(home, options.idle if kind == "vdir" else 1)
             print(
                 f"{kind}: first read {first:.2f} s ({khal_first / first:.1f}x khal), "
-                f"week {week:.3f} s ({khal_week / week:.1f}x khal), "
+                f"week {week:.3f} s ({theirs / week:.1f}x khal, {theirs:.3f} s), "
                 f"one change {again:.3f} s ({again / first:.3f} of the first read)\n"
                 f"      suggestion p50 {1000 * statistics.median(times):.1f} ms, "
                 f"p99 {1000 * statistics.quantiles(times, n=100)[98]:.1f} ms; "

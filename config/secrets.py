@@ -80,7 +80,7 @@ def _from_keyring(account: str) -> str:
         password = keyring.get_password(KEYRING_SERVICE, account)
     except keyring.errors.KeyringError:
         raise SecretUnavailable(
-            "no keyring is open on this computer; set password_command or password_file"
+            "no keyring is open on this computer; give a password command or a password file"
         ) from None
     if password is None:
         raise SecretUnavailable(

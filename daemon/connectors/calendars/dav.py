@@ -57,7 +57,8 @@ class DavCalendar:
         return not granted or bool(granted & {"{DAV:}all", "{DAV:}write", "{DAV:}bind"})
 
     def count(self) -> int:
-        return len(self._calendar.get_objects_by_sync_token().objects)
+        listing = self._calendar.get_objects_by_sync_token()
+        return len(listing.objects) - len(listing.deleted_urls)
 
     def mirror(self, folder: Path, report: Callable[[int, int], None]) -> None:
         """Brings the folder up to date, fetching only what has changed (RFC 6578)."""
