@@ -44,10 +44,12 @@ def read_phrase(
     *,
     usual_minutes: int = 30,
     horizon_days: int = 14,
+    near: Interval | None = None,
 ) -> Phrase:
     """Read a request such as "45 min with colleague@example.org next tuesday after 2".
 
     `usual_minutes` stands in for a missing length, and `horizon_days` for a missing last day.
+    Bare weekdays and clock times are taken to lie in `near`, the period last talked about.
     """
     s = Scanner(text, now.astimezone(zone))
     sentence = read_sentence(s)
@@ -61,7 +63,8 @@ def read_phrase(
     if not sentence.wanted and not sentence.unwanted:
         return Phrase(minutes, people=people, title=title, other_zone=other_zone)
     words = Wording(zone, twelve_hour)
-    window = Resolver(s, sentence, hours, words, minutes or usual_minutes, horizon_days).window()
+    usual = minutes or usual_minutes
+    window = Resolver(s, sentence, hours, words, usual, horizon_days, near).window()
     if minutes and all(span.minutes < minutes for span in window.spans):
         raise Unreadable(f"There is no room for {words.length(minutes)} in {window.echo}.")
     spans, starts = tuple(window.spans), tuple(window.starts)

@@ -19,7 +19,7 @@ from ..rules import DAY_MINUTES
 from ..wording import Wording, listed, weekdays_named
 from .clauses import Clause, Sentence
 from .clocks import Hours
-from .dates import WEEK, monday_of
+from .dates import WEEK, coming, monday_of
 from .periods import Days
 from .scanner import Scanner, Unreadable
 from .zones import zone_name
@@ -81,6 +81,7 @@ class Resolver:
     words: Wording  # in the user's zone
     minutes: int
     horizon: int
+    near: Interval | None = None  # the period that is being talked about
 
     @property
     def zone(self) -> tzinfo:
@@ -124,7 +125,7 @@ class Resolver:
         limits: list[Interval] = []
         edges = ""
         for stated in clause.days or [[]]:
-            choice = framed(self.sentence.wanted, stated)
+            choice = self._nearby(framed(self.sentence.wanted, stated))
             found = self._dates(choice, clause)
             days.update(found)
             limits += self._limits(choice, found)
@@ -154,6 +155,23 @@ class Resolver:
             starts = [t for t in starts if any(s.start <= t < s.end for s in limits)]
         spans += (lasting(start, self.minutes) for start in starts)
         return Window(spans, starts, explicit, self._echo(ordered, clause.hours, edges, spans))
+
+    def _nearby(self, choice: list[Days]) -> list[Days]:
+        """After a search of next week, "Wednesday" and "at 3" are in that week."""
+        if not self.near or self.near.end <= self.s.now:
+            return choice
+        first, *rest = days_of(self.near, self.words.zone)
+        last = rest[-1] if rest else first
+        bounded = [days for days in choice if days.first or days.last]
+        if not all(days.pivot for days in bounded):
+            return choice
+        if not (pivots := [days.pivot for days in bounded if days.pivot]):
+            within = [*choice, Days(first, last)]
+            return within if dates_of(within, self.s.today, self.horizon) else choice
+        day = coming(pivots[0].weekday(), first)
+        if day > last:
+            day = coming(day.weekday(), monday_of(first))
+        return [days.moved(max(day - pivots[0], timedelta())) for days in choice]
 
     def _dates(self, choice: list[Days], clause: Clause) -> list[date]:
         today = self.s.today
