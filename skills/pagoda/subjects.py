@@ -28,12 +28,12 @@ class Subject(Record):
 
 class Subjects:
     def __init__(self, context: Context) -> None:
-        self._store = context.store
+        self.store, self.home = context.store, context.home
         self.stored = context.store.table("subjects", Subject)
         self._agents: dict[str, Agent] = {}
 
     def _recent(self, name: str) -> Table[Observe]:
-        return self._store.table(f"observations of {name}", Observe)
+        return self.store.table(f"observations of {name}", Observe)
 
     def subject(self, name: str) -> Subject:
         if (subject := self.stored.get(name)) is None:

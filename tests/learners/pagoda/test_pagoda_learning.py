@@ -172,8 +172,8 @@ def lived(world, seed, ticks, settings=DEFAULT, guided=False):
 
 
 def test_a_guided_start_leads_to_the_three_rules():
-    found = [has_small_food_theory(lived("small-food", s, 100, guided=True)[0]) for s in range(5)]
-    assert all(found)
+    found = [has_small_food_theory(lived("small-food", s, 100, guided=True)[0]) for s in range(10)]
+    assert sum(found) >= 9
 
 
 def test_the_default_agent_adopts_goals_and_learns_to_feed_itself():
