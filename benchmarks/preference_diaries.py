@@ -3,7 +3,7 @@
     PARIBUS_DATA=... python benchmarks/preference_diaries.py
 
 Each meeting is ranked among the free half-hours of its week, by the code of `paribus backtest`.
-The baselines are refitted whenever Paribus is, on the same 500 meetings with the same tags. Their
+The baselines are refitted whenever Paribus is, on the same meetings with the same tags. Their
 settings are chosen on each calendar's earlier years, and all figures are for its later ones.
 """
 

@@ -7,6 +7,7 @@ from datetime import datetime, tzinfo
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...learners.cpnet.utility.tables import Codes, Context, Floats
 from ...learners.scheduling.attributes import Meeting
@@ -92,7 +93,7 @@ class Person:
         )
         loads = Counter(span.start.astimezone(self.zone).date() for span in busy)
         starts = [slot.start.astimezone(self.zone) for slot in slots]
-        columns = [
+        columns: list[ArrayLike] = [
             [min(start.weekday(), 4) for start in starts],
             np.clip([(start.hour * 60 + start.minute - 540) // 90 for start in starts], 0, 5),
             np.where(after, 1, 2 * before),

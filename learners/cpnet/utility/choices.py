@@ -35,7 +35,7 @@ class Choice:
         size = len(self.options)
         if self.chosen is None:
             return np.full(size, 1 / size)
-        return np.arange(size) == np.float64(self.chosen)
+        return np.eye(1, size, self.chosen).ravel()
 
 
 def log_softmax(scores: Floats) -> Floats:

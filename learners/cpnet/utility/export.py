@@ -252,7 +252,7 @@ def _net(belief: Belief, utility: Utility, habits: Sequence[Habit]) -> CPNet:
     known = belief.layout.variables
     names = dict.fromkeys([*(name for h in habits for name in h.when), *belief.layout.columns])
     values = {name: known[name].values if name in known else ("no", "yes") for name in names}
-    rules = []
+    rules: list[Rule] = []
     for habit in habits:
         name = habit.claim.attribute
         sides = [

@@ -55,7 +55,8 @@ class Layout:
         self.feature_width = 0
         features: dict[Scope, range] = {}
         places: list[tuple[int, int]] = []
-        for scope, prior in {**{(name,): 1.0 for name in self.columns}, **links}.items():
+        own: dict[Scope, float] = {(name,): 1.0 for name in self.columns}
+        for scope, prior in {**own, **links}.items():
             parts = [self.variables[name] for name in scope]
             bases = tuple(v.basis if len(scope) == 1 else v.broad_basis for v in parts)
             if scope[0] in self.columns and len(scope) == 2 and min(b.shape[1] for b in bases) > 1:
@@ -107,7 +108,7 @@ class Layout:
         return scores
 
     def utility(self, weights: Floats) -> Utility:
-        tables = {}
+        tables: dict[Scope, Floats] = {}
         for scope, place, bases, _ in self.blocks:
             if len(scope) == 1:
                 tables[scope] = bases[0] @ weights[place] + (self.variables[scope[0]].expected or 0)

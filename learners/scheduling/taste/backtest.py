@@ -25,7 +25,8 @@ def rank_of_chosen(choice: Choice, scores: Floats | None = None) -> int:
         choice.options[:, COLUMN[name]] for name in ("weekday", "hour", "minute")
     )
     merit = np.zeros(len(hour)) if scores is None else scores.round(9)
-    return np.lexsort((minute, hour, weekday, -merit)).tolist().index(choice.chosen) + 1
+    order: list[int | None] = np.lexsort((minute, hour, weekday, -merit)).tolist()
+    return order.index(choice.chosen) + 1
 
 
 def replay(taste: Taste, lessons: Mapping[str, Lesson], diary: Diary) -> Iterator[Trial]:

@@ -54,7 +54,7 @@ class Memory:
         weights = np.array(list(likeness.values())) ** 2
         weights /= weights.sum() + _DOUBT
         weekdays, half_hours = np.array([self._places[place] for place in likeness]).T
-        return Usual(np.bincount(half_hours, weights, 48), np.bincount(weekdays, weights, 7))
+        return Usual(weights @ np.eye(48)[half_hours], weights @ np.eye(7)[weekdays])
 
     def alike(self, traits: Traits, others: Sequence[Traits]) -> np.typing.NDArray[np.bool_]:
         """Which of `others` share a trait that tells meetings apart."""

@@ -115,7 +115,7 @@ def _proof(
         name: values[context.get(name, 0) if name not in COLUMN else 0]
         for name, values in net.variables.items()
     }
-    free = {p: net.variables[p] for n in better for p in net.parents(n) if p in COLUMN}
+    free = {p: list(net.variables[p]) for n in better for p in net.parents(n) if p in COLUMN}
     free = {name: values for name, values in free.items() if name not in better}
     free |= {name: values for name, values in better.items() if values == worse[name]}
     differing = [name for name in better if name not in free]

@@ -167,7 +167,8 @@ def read_statement(text: str) -> list[Claim]:
     if not sides:
         raise Unclear(f"I found no time or day in that. {_HELP}")
     first, second = (*sides, {})[:2]
-    parent, given = trait, (1,) if trait else ()
+    parent = trait
+    given: tuple[int, ...] = (1,) if trait else ()
 
     # In "mornings on Fridays" and "I don't like Friday afternoons" the day is a condition.
     days = [side["weekday"] for side in sides if "weekday" in side]
@@ -185,7 +186,7 @@ def read_statement(text: str) -> list[Claim]:
     for attribute, named in first.items():
         others = second.get(attribute, range(len(VALUES[attribute])))
         if others := tuple(value for value in others if value not in named):
-            claim = Claim(attribute, named, others, parent, tuple(given))
+            claim = Claim(attribute, named, others, parent, given)
             claims.append(claim.reversed() if against else claim)
     if not claims:
         raise Unclear(f"That sets nothing against anything else. {_HELP}")

@@ -105,8 +105,8 @@ def choose_tags(traits: Sequence[Traits], chosen: Codes, keep: Collection[str] =
         for column, shares in zip(cells, overall, strict=True):
             counts = np.bincount(column[own], minlength=len(shares))
             seen = counts > 0
-            total += 2 * counts[seen] @ np.log(counts[seen] / (len(own) * shares[seen]))
-            total -= np.count_nonzero(shares) - 1
+            total += 2 * float(counts[seen] @ np.log(counts[seen] / (len(own) * shares[seen])))
+            total -= int(np.count_nonzero(shares)) - 1
         return float(total + 3 * np.log(len(own)) + (0 if identifies(trait) else 8))
 
     names = [trait for trait in keep if trait in rows][:MAX_TAGS]

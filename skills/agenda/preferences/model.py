@@ -127,8 +127,9 @@ class Preferences:
 
     def next_moment(self, now: datetime) -> float:
         """The clock may stand still or step back, but the order of what she says matters."""
-        latest = (*self._said.values()[-1:], *self._corrections.values()[-1:])
-        return max([now.timestamp(), *(one.at + 1e-3 for one in latest)])
+        latest = [evidence.at for evidence in self._said.values()[-1:]]
+        latest += [correction.at for correction in self._corrections.values()]
+        return max([now.timestamp(), *(at + 1e-3 for at in latest)])
 
     def correct(self, corrections: Sequence[Correction]) -> None:
         """Replace all her corrections."""

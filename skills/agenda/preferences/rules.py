@@ -134,8 +134,8 @@ def correct(agenda: Agenda, command: CorrectPreference, now: datetime) -> Output
         kept.append(Correction(claim, "dropped", at))
         text = f"Dropped {number} ({sentence}). I will not learn it again."
     elif action == "pin":
-        kind = "corrected" if any(c.kind in ("stated", "corrected") for c in own) else "pinned"
-        kept = _with(kept, Correction(claim, kind, at))
+        hers = any(c.kind in ("stated", "corrected") for c in own)
+        kept = _with(kept, Correction(claim, "corrected" if hers else "pinned", at))
         text = f"Pinned {number} ({sentence}). It stays whatever I see later."
     else:
         kept = _with(kept, Correction(claim.reversed(), "corrected", at))
