@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from .claims import Correction
-from .tables import Scope, Utility
+from .tables import NO, YES, Scope, Utility
 
 # By how much the better values must win, in log-odds.
 _MARGINS = {"pinned": 0.5, "stated": 3.0, "corrected": 3.0}
@@ -31,7 +31,7 @@ def corrected(
         for given in claim.given or (0,):
             row = links[parent][given] if parent else own  # a view: changing it changes the table
             if correction.kind != "dropped":
-                when = dict.fromkeys(contexts, (0,)) if correction.kind == "pinned" else {}
+                when = dict.fromkeys(contexts, (NO,)) if correction.kind == "pinned" else {}
                 margins = utility.margins(name, when | ({parent: (given,)} if parent else {}))
                 least = margins[np.ix_(better, worse)].min(axis=0)
                 row[worse] -= np.maximum(_MARGINS[correction.kind] - least, 0)
@@ -46,5 +46,5 @@ def corrected(
                 if (other, name) not in dependencies:
                     links[other][:] = 0  # or the habit would linger in them
                 elif not parent:
-                    links[other][1:] -= change
+                    links[other][YES] -= change
     return utility

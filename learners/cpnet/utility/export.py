@@ -19,7 +19,7 @@ from ..net import CPNet, Rule
 from .belief import Belief
 from .choices import Choice
 from .claims import Claim, Correction
-from .tables import Codes, Floats, Utility
+from .tables import NO, YES, Codes, Floats, Utility
 
 CONFIDENT, TENTATIVE = 0.9, 0.5  # probabilities of a dependency
 _SURE_ENOUGH = (1.65, 0.85)  # standard deviations between two values: confident, tentative
@@ -153,7 +153,7 @@ def explain(
         parents = {d.parent: d.probability for d in dependencies if d.child == name}
         special = [*parents, *(parent for parent, child in laid_down if child == name)]
         flags = [p for p in special if p not in layout.variables or layout.variables[p].flag]
-        ordinary = dict.fromkeys(flags, (0,))
+        ordinary = dict.fromkeys(flags, (NO,))
         own = [c for c in corrections if c.claim.attribute == name]
         for correction in own:
             if correction.kind != "dropped":
@@ -191,8 +191,8 @@ def _learned(
     found = [general] if general else []
     for parent, chance in parents.items():
         variable, special = belief.layout.variables[parent], dict[tuple[object, ...], Habit]()
-        cases = tally.offered(parent) if parent in belief.layout.columns else None
-        for given in range(variable.flag, len(variable.values)) if cases is None else cases:
+        cases = [YES] if variable.flag else list(range(len(variable.values)))
+        for given in tally.offered(parent) if parent in belief.layout.columns else cases:
             case = Claim(name, (), (), parent, (int(given),))
             habit = _clearest(belief, utility, case, {**ordinary, parent: case.given}, values)
             if habit is None or (general and not _differ(habit.claim, general.claim)):

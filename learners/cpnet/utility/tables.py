@@ -13,6 +13,7 @@ Codes = NDArray[np.integer[Any]]  # a row for each option, a value's index for e
 Context = Mapping[str, int]  # a value's index for each context variable; 0 where not given
 Scope = tuple[str, ...]  # the variables of a table, a context variable first
 
+NO, YES, UNKNOWN = range(3)  # the values of a flag
 _SMOOTH_SHARE = 0.65  # of an ordered variable's prior variance; the rest is each value's own
 
 
@@ -26,7 +27,12 @@ class Variable:
     detail: int | None = None  # how many patterns over the values a two-variable table may use
     common: tuple[float, ...] | None = None  # how often each value comes up, roughly
     expected: tuple[float, ...] | None = None  # each value's utility before any evidence
-    flag: bool = False  # two values, of which the first changes nothing
+    flag: float | None = None  # for "no", "yes" and "unknown": how often it is "yes"
+
+    @classmethod
+    def of_flag(cls, name: str, share: float) -> "Variable":
+        """A context that changes nothing unless it holds. If unknown, it counts by its share."""
+        return cls(name, ("no", "yes", "unknown"), flag=share)
 
     @property
     def shares(self) -> Floats:
@@ -42,7 +48,7 @@ class Variable:
     def basis(self) -> Floats:
         """Patterns over the values, broadest first, whose weights are independent a priori."""
         if self.flag:
-            return np.array([[0.0], [1.0]])
+            return np.array([[0.0], [1.0], [self.flag]])
         size = len(self.values)
         kernel = np.eye(size)
         if self.smoothing:

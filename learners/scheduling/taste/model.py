@@ -12,7 +12,7 @@ from ...cpnet.utility.corrections import corrected
 from ...cpnet.utility.export import TENTATIVE, Explanation, Tally, explain
 from ...cpnet.utility.layout import Layout
 from ...cpnet.utility.learner import Learner
-from ...cpnet.utility.tables import Codes, Context, Scope, Utility, Variable
+from ...cpnet.utility.tables import YES, Codes, Context, Scope, Utility, Variable
 from ..attributes import (
     COLUMN,
     Meeting,
@@ -63,13 +63,13 @@ class Taste:
 
     def _layout(self) -> Layout:
         links = dict(_AMONG_SLOTS)
-        for tag in self.tags.names:
+        for tag in self.tags.shares:
             more = () if identifies(tag) else ("load", "notice")
             links |= {
                 (tag, name): _ON_TAG
                 for name in ("hour", "minute", "weekday", "adjacency", "company", *more)
             }
-        flags = [Variable(tag, ("no", "yes"), flag=True) for tag in self.tags.names]
+        flags = [Variable.of_flag(tag, share) for tag, share in self.tags.shares.items()]
         return Layout(self.attributes, flags, links)
 
     def describe(
@@ -96,7 +96,7 @@ class Taste:
 
     def context(self, traits: Traits) -> dict[str, int]:
         named = (tag for tag in self._corrected_tags() if fits(tag, traits))
-        return self.tags.context(traits) | dict.fromkeys(named, 1)
+        return self.tags.context(traits) | dict.fromkeys(named, YES)
 
     @property
     def dropped(self) -> set[tuple[str | None, str]]:
@@ -114,7 +114,7 @@ class Taste:
         options = options.copy()
         for correction in self.in_force:
             claim = correction.claim
-            applies = claim.parent in (None, *COLUMN, *context)
+            applies = claim.parent in (None, *COLUMN) or context.get(claim.parent or "") == YES
             if applies and correction.kind != "pinned" and claim.attribute in _USUAL:
                 options[:, COLUMN[_USUAL[claim.attribute]]] = 0
         return options
@@ -225,7 +225,7 @@ class Taste:
         """What was inferred, and from which evidence. The evidence is the caller's to keep."""
         return {
             "keys": list(self.evidence),
-            "tags": {"names": self.tags.names, "implied": self.tags.implied},
+            "tags": vars(self.tags),
             "learner": self.learner.to_json(),
         }
 

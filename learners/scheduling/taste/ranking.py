@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...cpnet.utility.tables import Codes, Context, Floats, Utility
+from ...cpnet.utility.tables import YES, Codes, Context, Floats, Utility
 from ..attributes import COLUMN, TOUCHING
 from ..intervals import Interval
 from .history import Event
@@ -43,7 +43,7 @@ class Ranking:
             names = [name for name in scope if name in COLUMN]
             for name in names:
                 credit[name] += term / len(names)
-            if scope[0] not in COLUMN and scope not in self.unsaid:
+            if self.context.get(scope[0]) == YES and scope not in self.unsaid:
                 by_tag[scope[1]][scope[0]] = term
         return credit, by_tag
 

@@ -63,9 +63,14 @@ class Reading(NamedTuple):
     meeting: Meeting  # one of those
 
 
+def _tidied(text: str) -> str:
+    plain = text.casefold().translate(str.maketrans("’–\ufeff", "'- "))
+    return " ".join(plain.split()).strip(".?! ")
+
+
 def read_sides(text: str, separator: str) -> Reading:
     """The times named on either side of `separator`, and the meetings that the rest names."""
-    text = " ".join(text.casefold().replace("’", "'").replace("–", "-").split()).strip(".?! ")
+    text = _tidied(text)
     # Addresses and "1:1" must not be taken for times.
     people = re.findall(_ADDRESS, text)
     text, paired = re.subn(PAIR, " ", re.sub(_ADDRESS, " ", text))
@@ -160,7 +165,7 @@ def read_statement(text: str) -> list[Claim]:
         r"\s*(?:i(?:'d| would)? )?(?:(?:really|usually|generally|much|strongly) )?"
         r"(?:(?P<not>(?:don'?t|do not) (?:really )?(?:like|enjoy)|dislike|hate|(?:prefer to )?avoid"
         r"|(?:prefer|rather) not)|prefer|like|love|rather)\b",
-        text := text.casefold().replace("’", "'"),
+        text := _tidied(text),
     )
     against = bool(match and match["not"])
     sides, trait, _ = read_sides(text[match.end() if match else 0 :], "over|to|rather than|than")
@@ -173,7 +178,7 @@ def read_statement(text: str) -> list[Claim]:
     # In "mornings on Fridays" and "I don't like Friday afternoons" the day is a condition.
     days = [side["weekday"] for side in sides if "weekday" in side]
     on_day = against or len(sides) > 1 or re.search(r"\bon \w+(?:day|end)s?\b", text)
-    both = len({*first, *second}) > 1 and days and len(set(days)) == 1
+    both = len(set(days)) == 1 and all(side.keys() - {"weekday"} for side in sides)
     if both and on_day and (against or not trait):
         if trait:
             raise Unclear("I can tie a preference to a day or to a kind of meeting, not to both.")

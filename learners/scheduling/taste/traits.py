@@ -12,7 +12,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...cpnet.utility.tables import Codes
+from ...cpnet.utility.tables import UNKNOWN, YES, Codes
 from ..attributes import COLUMN, Meeting
 
 Traits = tuple[str, ...]
@@ -75,15 +75,23 @@ def _is_person(trait: str) -> bool:
 
 @dataclass(frozen=True)
 class Tags:
-    names: Sequence[str] = ()
+    shares: Mapping[str, float] = field(default_factory=dict)  # of the meetings, for each tag
     implied: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the tags a trait brings
+    exhaustive: bool = False  # hardly any meeting has been without a tag
 
     def context(self, traits: Traits) -> dict[str, int]:
-        """A meeting's tags. A request says less than an event does, so the rest is inferred."""
+        """A meeting's tags. A request says less than an event does, so the rest is inferred.
+
+        A meeting of which nothing is known is taken for an average one, not for one unlike all.
+        """
         names_people = any(trait.startswith("with:") for trait in traits)
         inferred = (tag for trait in traits for tag in self.implied.get(trait, ()))
         known = {*traits, *(tag for tag in inferred if not (names_people and _is_person(tag)))}
-        return {name: 1 for name in self.names if name in known}
+        context = {name: YES for name in self.shares if name in known}
+        if any(map(identifies, context if self.exhaustive else traits)):
+            return context
+        unsaid = (n for n in self.shares if identifies(n) or (_is_person(n) and not names_people))
+        return dict.fromkeys(unsaid, UNKNOWN) | context
 
 
 def choose_tags(traits: Sequence[Traits], chosen: Codes, keep: Collection[str] = ()) -> Tags:
@@ -119,7 +127,9 @@ def choose_tags(traits: Sequence[Traits], chosen: Codes, keep: Collection[str] =
         for trait, own in rows.items()
         if identifies(trait) and (tags := _nearly_always(names, (traits[row] for row in own)))
     }
-    return Tags(sorted(names), implied)
+    tagged = set[int]().union(*(rows[name] for name in names if identifies(name)))
+    shares = {name: len(rows[name]) / len(traits) for name in sorted(names)}
+    return Tags(shares, implied, len(tagged) > 0.9 * len(traits))
 
 
 def _overlap(some: set[int], others: set[int]) -> float:

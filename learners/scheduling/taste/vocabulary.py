@@ -82,6 +82,7 @@ _TOPICS = {
     "adjacency": "being next to another meeting",
     "load": "how full the day is",
 }
+_OPEN_ENDED = ("before ", "after ")
 _SITUATIONS = {
     ONE_TO_ONE: "for one-to-ones",
     GROUP: "for group meetings",
@@ -113,6 +114,10 @@ def values_named(attribute: str, values: Collection[int], words: Wording) -> str
     for part in ("morning", "afternoon", "evening"):
         if ordered == tuple(PARTS_OF_DAY[part]):
             return part
+    if ordered == tuple(range(len(ordered))):
+        return f"before {words.minute(60 * len(ordered))}"
+    if ordered == tuple(range(ordered[0], 24)):
+        return f"after {words.minute(60 * ordered[0])}"
     runs = [[h for _, h in run] for _, run in groupby(enumerate(ordered), lambda p: p[1] - p[0])]
     spans = listed(
         (f"{words.minute(60 * r[0])}–{words.minute(60 * r[-1] + 60)}" for r in runs), "or"
@@ -130,6 +135,8 @@ def condition(variable: str, values: Collection[int], words: Wording) -> str:
     if variable not in _WORDS and variable != "hour":
         return situation(variable)
     named = values_named(variable, values, words)
+    if named.startswith(_OPEN_ENDED):
+        return named
     if variable == "hour":
         return f"at {named}" if named[0].isdigit() else f"in the {named}"
     return f"on {named}" if variable in ("load", "company") else f"when {named}"
@@ -139,7 +146,8 @@ def claimed(claim: Claim, words: Wording, ordinary: bool = False) -> str:
     """As in "On Fridays: morning over afternoon". `ordinary`: special meetings are excepted."""
     better, worse = (values_named(claim.attribute, v, words) for v in (claim.better, claim.worse))
     size = len(VALUES[claim.attribute])
-    if size > 5 and len(claim.better) + len(claim.worse) == size:
+    cut_in_two = better.startswith(_OPEN_ENDED) and worse.startswith(_OPEN_ENDED)
+    if size > 6 and not cut_in_two and len(claim.better) + len(claim.worse) == size:
         rest = "other times" if claim.attribute == "hour" else "other days"
         several = len(claim.better) > len(claim.worse)
         better, worse = (rest, worse) if several else (better, rest)

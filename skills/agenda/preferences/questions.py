@@ -80,7 +80,7 @@ def _kinds(agenda: Agenda, now: datetime, turn: int) -> list["Meeting"]:
         meeting = meeting_of(event)
         if event.busy and not event.recurring and not event.all_day and 5 <= meeting.minutes <= 120:
             tags = agenda.preferences.taste.context(traits_of(meeting))
-            kinds[tuple(tags) or meeting.title] = meeting
+            kinds[tuple(tags.items()) or meeting.title] = meeting
     found = list(kinds.values()) or [Meeting(agenda.settings.meeting_minutes)]
     return [found[(turn * _KINDS + i) % len(found)] for i in range(min(_KINDS, len(found)))]
 

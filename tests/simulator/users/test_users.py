@@ -29,9 +29,15 @@ def test_a_pick_starts_a_routine_and_habits_change_on_time():
     assert (person.utilities(MEETING, SLOTS, [], MONDAY + timedelta(seconds=1)) != before).all()
 
 
+def test_some_questions_are_ignored():
+    person = Person(0, UTC)
+    ignored = [person.answer(MEETING, SLOTS, [], MONDAY) is None for _ in range(300)]
+    assert np.mean(ignored) == pytest.approx(0.2, abs=0.06)
+
+
 def test_the_services_learn_a_user_who_speaks_over_the_bus():
-    user = simulate_user(seed=1, meetings=30, ignores=0.5)
+    user = simulate_user(seed=1, meetings=30)
     ours, earliest = (np.mean(user.regrets[m][15:]) for m in ("Paribus", "Earliest free"))
     assert len(user.regrets["Paribus"]) == 30
     assert ours < earliest / 2
-    assert 0 < user.answered < user.asked
+    assert user.answered > 0

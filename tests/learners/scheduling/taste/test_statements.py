@@ -30,9 +30,9 @@ def echo(text):
         ("I prefer 10am to 3pm", "10:00–11:00 over 15:00–16:00"),
         (
             "I prefer meetings before 11 with Boss@example.org",
-            "With boss@example.org: 00:00–11:00 over other times",
+            "With boss@example.org: before 11:00 over after 11:00",
         ),
-        ("I prefer meetings after 10", "10:00–24:00 over other times"),
+        ("I prefer meetings after 10", "After 10:00 over before 10:00"),
         ("I don’t like Mondays", "Other days over Monday"),
         ("I hate Friday afternoons", "On Fridays: other times over afternoon"),
         ("I prefer mornings on Fridays", "On Fridays: morning over other times"),

@@ -58,6 +58,16 @@ def test_habits_differ_by_title_and_by_counterpart():
     assert {t.hour for t in top(taste, people=["Colleague@example.org"])} <= {12, 13}
 
 
+@pytest.mark.parametrize("rare", ["Admin", "Zoning"])
+@pytest.mark.parametrize("title", ["", "Something new"])
+def test_a_meeting_of_which_nothing_is_known_follows_the_commonest_habit(rare, title):
+    taste = taste_of(
+        meetings("Client", (1, 3), AFTERNOON, each_week=4),
+        meetings(rare, [0], MORNING, each_week=1),
+    )
+    assert all(t.weekday() in (1, 3) and t.hour in AFTERNOON for t in top(taste, title))
+
+
 def test_each_of_many_counterparts_has_its_own_usual_time():
     people = {f"client{n}@example.com": (n % 5, 9 + n % 9) for n in range(30)}
     taste = taste_of(
@@ -78,8 +88,8 @@ def test_a_change_of_habit_in_the_calendar_is_followed():
 
 
 def test_meetings_that_i_organised_count_for_more_than_those_i_attended():
-    theirs = meetings("A", WEEK, MORNING, organised_by_me=False)
-    assert top(taste_of(theirs, meetings("B", WEEK, AFTERNOON)), "C")[0].hour in AFTERNOON
+    theirs = meetings("Sync", WEEK, MORNING, organised_by_me=False)
+    assert top(taste_of(theirs, meetings("Sync", WEEK, AFTERNOON)))[0].hour in AFTERNOON
 
 
 def test_declined_times_are_avoided():
