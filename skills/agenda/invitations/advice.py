@@ -14,6 +14,7 @@ from ....learners.scheduling.intervals import Interval, minute_of_day, subtract,
 from ....learners.scheduling.slots import varied
 from ....learners.scheduling.wording import counted, listed
 from ..availability import open_slots
+from ..reachability.declines import decline_pattern
 from ..reasoning.verdicts import Verdict, case_of, judge, verdict_on
 from ..state import Agenda
 from ..suggestions import possible_slots
@@ -152,6 +153,8 @@ def _by_habit(agenda: Agenda, invitation: Invitation, now: datetime) -> Advice:
         times = other_times(agenda, invitation, now)
         movable = times and len(meeting.people) <= _MOVABLE_PEOPLE
         return Advice(action="propose" if movable else "decline", why=_AFTER_HOURS, times=times)
+    if habit := decline_pattern(agenda, slot, invitation.thread.organizer):
+        return Advice(action="decline", why=f"You are free, but {habit}.")
     minutes, ignoring = round(meeting.minutes), [invitation.thread.uid]
     rivals = open_slots(agenda, _around(slot), minutes, now, meeting.people, ignoring=ignoring)
     ranking = agenda.preferences.rank(meeting, [slot, *rivals], now)
@@ -197,6 +200,8 @@ def _on_series(agenda: Agenda, invitation: Invitation, now: datetime) -> Advice:
         return _qualified(advice, together)
     if 2 * sum(_outside_hours(agenda, slot) for slot in slots) > len(slots):
         return Advice(action="decline", why=_AFTER_HOURS)
+    if habit := decline_pattern(agenda, slots[0], invitation.thread.organizer, recurring=True):
+        return Advice(action="decline", why=f"You are free, but {habit}.")
     return _qualified(Advice(action="accept", why=f"You are free on all {dates}."), together)
 
 

@@ -142,6 +142,17 @@ def test_a_time_that_she_dislikes_gets_a_better_one_with_the_reason(world, tmp_p
     assert "suits you far better" in worst.why
 
 
+def test_what_she_tends_to_decline_is_advised_against_with_the_counts(user):
+    for week, friday in enumerate(["0305", "0312", "0319", "0326", "0402", "0409", "0416", "0423"]):
+        user.join(event(f"03{week + 8 + 3 * (week > 3):02}T10", uid=f"kept {week}"))
+        user.receive(eml(event(f"{friday}T15", uid=friday)))
+        user.answer("decline")
+    user.receive(eml(event("0430T15")))
+    (item,) = user.inbox()
+    assert item.advice == "decline"
+    assert "you declined 8 of 8" in item.why
+
+
 def test_a_series_names_its_clashes_and_can_be_accepted_without_them(user_with):
     user = user_with(event("0309T09", uid="away", hours=2, organizer=None))
     user.receive(eml(event("0302T10", "RRULE:FREQ=WEEKLY;COUNT=4")))
