@@ -1,0 +1,1 @@
+"""Sealed letters to and from paired assistants, over a broker that nobody needs to trust."""

@@ -1,0 +1,1 @@
+"""The user's part in meetings that are agreed with colleagues, whoever organises them."""
