@@ -103,9 +103,18 @@ class Fetched(Message):
     purged: bool = False
 
 
+class _Errand(NamedTuple):
+    source: CalendarSource
+    path: Path
+    addresses: frozenset[str]
+    written: list[Written]  # Added to as it goes, so that a failure loses no ETag.
+    progress: Callable[[int, int], None]
+
+
 class _Fetch(Job):
     home: Path
     calendar: str
+    purge: bool = False
 
     def run(self, report: Report) -> Message:
         home = Home(self.home)
@@ -119,7 +128,8 @@ class _Fetch(Job):
             for folder in (copies_folder(home), copies_folder(home) / identity(source)):
                 folder.mkdir(mode=0o700, exist_ok=True)
             progress = partial(_progress, report, f"Fetching {self.calendar}")
-            self.fetch(source, local_path(home, source), settings.addresses, written, progress)
+            path = local_path(home, source)
+            self.fetch(_Errand(source, path, settings.addresses, written, progress))
         except Unreadable as fault:
             error = str(fault)
         except OSError as fault:
@@ -129,46 +139,32 @@ class _Fetch(Job):
             identity=identity(source),
             written=written,
             error=error,
-            purged=getattr(self, "purge", False),
+            purged=self.purge,
         )
 
-    def fetch(
-        self,
-        source: CalendarSource,
-        path: Path,
-        addresses: frozenset[str],
-        written: list[Written],
-        progress: Callable[[int, int], None],
-    ) -> None:
+    def fetch(self, errand: _Errand) -> None:
         raise NotImplementedError
 
 
 class FetchFeed(_Fetch):
     in_thread: ClassVar[bool] = True
 
-    def fetch(self, source: CalendarSource, path: Path, *unused: object) -> None:
+    def fetch(self, errand: _Errand) -> None:
         from .feed import download
 
-        download(source.source.get_secret_value(), path)
+        download(errand.source.source.get_secret_value(), errand.path)
 
 
 class FetchCalDav(_Fetch):
     """Writes first, so that the copy that is fetched holds what was written."""
 
     writes: list[Write] = []
-    purge: bool = False
     purge_edited: bool = False
 
-    def fetch(
-        self,
-        source: CalendarSource,
-        path: Path,
-        addresses: frozenset[str],
-        written: list[Written],
-        progress: Callable[[int, int], None],
-    ) -> None:
+    def fetch(self, errand: _Errand) -> None:
         from .dav import connect
 
+        source, path, addresses, written, progress = errand
         found = path / ".url"
         url = found.read_text("utf-8") if found.exists() else None
         found.unlink(missing_ok=True)  # After a failure, the calendar is looked for again.

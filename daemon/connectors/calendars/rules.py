@@ -54,7 +54,8 @@ def skip_ahead(start: datetime, rules: list[Rule], until: datetime) -> datetime:
         return start
     cycle = math.lcm(*(rule.cycle_days for rule in rules))
     until = min([until, *(rule.until for rule in rules if rule.until)])
-    return start + timedelta(days=max(0, (until - start).days - 1) // cycle * cycle)
+    # A week short, because BYSETPOS counts differently in the week of the start.
+    return start + timedelta(days=max(0, (until - start).days - 8) // cycle * cycle)
 
 
 def _read(text: str, start: Moment, zone: tzinfo) -> Rule | None:
