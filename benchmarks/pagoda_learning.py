@@ -67,8 +67,9 @@ def accuracy(seeds):
         truth, inputs = [step.utility for step in tests], np.array(table(layout, tests))
         options = {"labels": [u for u in sizes if sizes[u] >= 20], "sample_weight": weights}
         scores = {100: [], 1000: []}
-        for seed in seeds:
-            agent, steps = new_agent(layout), walk(layout, seed, 1000)
+        # Short walks differ far more, and cost less, so there are four times as many.
+        for seed in range(seeds.start, seeds.start + 4 * len(seeds)):
+            agent, steps = new_agent(layout), walk(layout, seed, 1000 if seed in seeds else 100)
             for count, step in enumerate(steps, 1):
                 agent.observe(step.senses, step.utility, step.action)
                 if count in scores:

@@ -114,26 +114,29 @@ class Search:
     ) -> None:
         """Figure 7.1: look near a theory for one that better explains this observation.
 
-        Departures: at most `effort` theories are evaluated, and new rules come first.
+        Departures: the best promising theory is expanded first, and at most `effort` are
+        evaluated. A rule is refined while it has any exception, and the rules above it may merge
+        too, or the steps to a good rule would stay in the theory for ever.
         """
         limit = len(self.tried) + effort
 
         def chance(scored: Scored) -> float:
             return float(scored.theory.infer(scored.theory.rules_for(row))[outcome])
 
-        def mistaken(scored: Scored) -> list[int]:
-            counts = scored.theory.counts
-            rules = members(scored.theory.rules_for(row))
-            return [r for r in rules if (counts[r] >= counts[r, outcome]).sum() > 1]
+        def neighbours(theory: Theory) -> Iterator[Contexts]:
+            structure = theory.structure
+            for rule in members(structure.covering(self.language.point(row))):
+                yield from merges(structure, rule)
+            for rule in members(theory.rules_for(row)):
+                if np.count_nonzero(theory.counts[rule]) > 1:
+                    yield from new_rules(structure, rule, row, bias)
 
         promising = [seed]
-        for rule in mistaken(seed):
-            found = self._untried(new_rules(seed.theory.structure, rule, row, bias), limit)
-            promising += [scored for scored in found if chance(scored) >= chance(seed)]
-        for current in promising:  # which grows as merges succeed
-            for rule in mistaken(current):
-                found = self._untried(merges(current.theory.structure, rule), limit)
-                promising += [scored for scored in found if chance(scored) >= chance(current)]
+        while promising and len(self.tried) < limit:
+            current = promising.pop()
+            found = self._untried(neighbours(current.theory), limit)
+            promising += [scored for scored in found if chance(scored) >= chance(current)]
+            promising.sort(key=lambda scored: scored.rank, reverse=True)
 
     def simplify(self, current: Scored, effort: int) -> None:
         """Drop rules and conditions while the posterior rises. The thesis has no such step."""

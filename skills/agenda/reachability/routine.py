@@ -213,11 +213,11 @@ def describe(agenda: Agenda) -> list[str]:
             words.append("in meetings" if True in rule.when["meeting"] else "outside meetings")
         when = " ".join(words) or ("otherwise" if len(rules) > 1 else "in working hours")
         counts = dict(rule.outcomes)
-        verdict = "a good time" if _promise(rule) >= standard else "a poor time"
+        verdict = "I ask" if _promise(rule) >= standard else "I wait"
         lines.append(
             f"{when[0].upper()}{when[1:]}: {verdict} (of {sum(counts.values())} half-hours, "
             f"there in {counts.get(THERE, 0)} and away in {counts.get(AWAY, 0)})."
         )
     if hidden := len(rules) - len(lines):
         lines.append(f"I left out {counted(hidden, 'narrow rule')}.")
-    return lines
+    return ["Earlier lines are exceptions to later ones."] * (len(rules) > 2) + lines

@@ -53,8 +53,8 @@ def test_a_question_is_held_until_the_learned_time_even_with_the_skill_down(worl
     asked = computer.follow(QuestionAsked)
     computer.ask(HoldQuestion(key="a", text="Mornings or afternoons?"))
     assert computer.ask(GetReachability()).text.splitlines() == [
-        "From 14:00: a good time (of 40 half-hours, there in 40 and away in 0).",
-        "Otherwise: a poor time (of 50 half-hours, there in 0 and away in 50).",
+        "From 14:00: I ask (of 40 half-hours, there in 40 and away in 0).",
+        "Otherwise: I wait (of 50 half-hours, there in 0 and away in 50).",
         "I am holding 1 question until Mon 8 March 14:00.",
     ]
     world.advance(paris(8, 13, 59))
