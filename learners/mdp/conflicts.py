@@ -16,13 +16,17 @@ class Conflict(NamedTuple):
     example: dict[str, bool]  # Values of the state under which both can happen.
 
 
+def two_way(effect: Effect) -> list[str]:
+    """The variables that the effect sets in one place and clears in another."""
+    literals = effect.literals
+    return sorted([name for name, value in literals if value and (name, False) in literals])
+
+
 def conflicts(effect: Effect, precondition: Formula = TRUE) -> list[Conflict]:
     """One conflict for each variable that has any. For a joint action, pass both effects."""
-    literals = effect.literals
-    both = sorted([name for name, value in literals if value and (name, False) in literals])
-    if not both:
-        return []
-    examples = ((name, next(_examples(effect, name, precondition), None)) for name in both)
+    examples = (
+        (name, next(_examples(effect, name, precondition), None)) for name in two_way(effect)
+    )
     return [Conflict(name, example) for name, example in examples if example is not None]
 
 

@@ -160,8 +160,21 @@ def only(kind: type[Literal | Reward], effect: Effect) -> Effect:
     return effect if isinstance(effect, kind) else NOTHING
 
 
+def in_state(effect: Effect, state: Container[str]) -> Effect:
+    """What is left of the effect once its conditions are decided."""
+    if isinstance(effect, Together):
+        return together(in_state(part, state) for part in effect.parts)
+    if isinstance(effect, Chance):
+        return chance((p, in_state(branch, state)) for p, branch in effect.branches)
+    if isinstance(effect, When):
+        return in_state(effect.effect, state) if holds(effect.condition, state) else NOTHING
+    return effect
+
+
 def most_outcomes(effect: Effect) -> float:
-    """A bound on the number of ways in which the effect can turn out in one state."""
+    """A bound on the number of ways in which the effect can change one state."""
+    if not effect.literals:
+        return 1.0
     if isinstance(effect, Together):
         # Of neighbours whose conditions contradict each other, one at most has a say.
         total = most = 1.0
@@ -178,16 +191,6 @@ def most_outcomes(effect: Effect) -> float:
     if isinstance(effect, Chance):
         return sum(most_outcomes(branch) for _, branch in effect.outcomes)
     return most_outcomes(effect.effect) if isinstance(effect, When) else 1.0
-
-
-def expected_reward(effect: Effect, state: Container[str]) -> float:
-    if isinstance(effect, Together):
-        return sum(expected_reward(part, state) for part in effect.parts)
-    if isinstance(effect, Chance):
-        return sum(p * expected_reward(branch, state) for p, branch in effect.outcomes)
-    if isinstance(effect, When):
-        return expected_reward(effect.effect, state) if holds(effect.condition, state) else 0.0
-    return effect.amount if isinstance(effect, Reward) else 0.0
 
 
 def distribution(effect: Effect, state: Container[str]) -> dict[frozenset[Literal], float]:

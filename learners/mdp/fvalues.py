@@ -58,9 +58,15 @@ class FValue:
         self.action = action
         self._rules = Rules(variables)
         self._next = np.array(next_values, dtype=np.float64)
-        table = self._rules.backup(action.effect, self._rules.as_next(self._next), variables)
+        self._contested = [conflict.variable for conflict in conflicts(action.effect)]
+        function = self._rules.as_next(self._next)
+        table = self._rules.backup(action.effect, function, variables, self._contested)
         self._table = table.copy() if np.may_share_memory(table, self._next) else table
         self._magnification = 1.0
+
+    @property
+    def entries(self) -> int:
+        return self._table.size
 
     def at(self, state: Iterable[str], others: Iterable[str]) -> float:
         """F(state, others), each given as its true variables."""
@@ -78,11 +84,7 @@ class FValue:
         # F has averaged out what the action says of a variable, and a forecast overrules that.
         overruled = not written(self.action.effect).isdisjoint(forecast)
         table = rules.as_next(self._next) if overruled else self._table
-        for name, p in forecast.items():
-            if name not in rules.primed or not 0 <= p <= 1:
-                raise PlanningError(f"a forecast gives variables a probability, not {name!r}: {p}")
-            true, false = (rules.restrict(table, [Literal(name, v)]) for v in (True, False))
-            table = p * true + (1 - p) * false
+        table = rules.foresee(table, forecast)
         return rules.by_state(
             rules.backup(self.action.effect, table) if overruled else rules.identify(table)
         )
@@ -102,7 +104,8 @@ class FValue:
         if len(removed) + len(added) > 2:
             shared, removed, added = _difference(removed, added)
             kept += shared
-        _refuse_conflicts(removed, kept)
+        if self._contested:  # No revision adds a conflict, so the first version tells.
+            _refuse_conflicts(removed, kept)
         clauses = list(added)
         steps = [_reweigh(clause, added) for clause in removed]
         # A reweighed clause has no new literal or condition, so it needs no checks of its own.

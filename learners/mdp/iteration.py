@@ -9,6 +9,7 @@ from .budget import Budget
 from .rbab import Floats
 
 Integers: TypeAlias = NDArray[np.int32]
+Mask: TypeAlias = NDArray[np.bool_]
 
 HISTORY = 10
 # Vectors of values that discounted iteration holds at once.
@@ -17,7 +18,7 @@ EPSILON = float(np.finfo(np.float64).eps)
 
 
 class Backups(Protocol):
-    terminal: NDArray[np.bool_]  # Goals and dead ends, by state. They are worth 0.
+    terminal: Mask  # Goals and dead ends, by state. They are worth 0.
 
     def sweep(self, values: Floats, discount: float, choices: Integers | None = None) -> Floats:
         """The best Q-value in each state. The best action, or -1, is written to `choices`."""

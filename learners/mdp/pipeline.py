@@ -9,7 +9,7 @@ A large group is backed up by the rules each time.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -65,11 +65,14 @@ class Pipeline:
         self.widest = max((step.entries for step in self.steps), default=0.0)
         self.tables = sum(step.table_entries for step in self.steps)
 
-    def expectation(self, values: Floats) -> Floats:
-        """The result has an axis for each variable, and may be a view of `values`."""
+    def expectation(self, values: Floats, lucky: bool = False) -> Floats:
+        """The result has an axis for each variable, and may be a view of `values`.
+
+        With `lucky` it is the highest value that can follow. None may then be negative.
+        """
         array = values.reshape(self._shape)
         for step in self.steps:
-            array = step.apply(array)
+            array = step.apply(array, lucky)
         return array.transpose(self._order)
 
 
@@ -132,9 +135,13 @@ class _Product:
         table = rules.by_state(rules.backup(together(self._group.effects), indicators))
         return table.reshape(outcomes, self._blocks[0], -1).transpose(1, 0, 2).copy()
 
-    def apply(self, array: Floats) -> Floats:
+    def apply(self, array: Floats, lucky: bool) -> Floats:
         blocks = array.transpose(self._order).reshape(self._blocks)
-        product: Floats = blocks.transpose(0, 2, 1) @ self._table
+        if lucky:
+            pairs = zip(blocks.swapaxes(0, 1), self._table.swapaxes(0, 1) > 0, strict=True)
+            product: Floats = reduce(np.maximum, (v[..., None] * can[:, None] for v, can in pairs))
+        else:
+            product = blocks.transpose(0, 2, 1) @ self._table
         return product.reshape(self._shape)
 
 
@@ -142,7 +149,7 @@ class _ByRules:
     table_entries = 0
 
     def __init__(self, variables: Sequence[str], group: Group, axes: list[Axis]) -> None:
-        self._rules = Rules(variables)
+        self._rules = {lucky: Rules(variables, lucky) for lucky in (False, True)}
         self._effect = together(group.effects)
         self._contested = [conflict.variable for conflict in conflicts(self._effect)]
         every = [Axis(name, primed) for primed in (False, True) for name in variables]
@@ -155,7 +162,7 @@ class _ByRules:
         widest = {*axes, *(Axis(name, False) for name in group.reads)}
         self.entries = 2.0 ** len(widest) * 1.5 ** len(self._contested)
 
-    def apply(self, array: Floats) -> Floats:
+    def apply(self, array: Floats, lucky: bool) -> Floats:
         function = array.transpose(self._order).reshape(self._before)
-        function = self._rules.backup(self._effect, function, self._keep, self._contested)
+        function = self._rules[lucky].backup(self._effect, function, self._keep, self._contested)
         return np.broadcast_to(function, self._after).squeeze()

@@ -12,7 +12,7 @@ Departures from the thesis:
   third entry, "already set", which clearing leaves alone.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import reduce
 from typing import TypeAlias
 
@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 
 from .conflicts import conflicts
 from .effects import Chance, Effect, Reward, When, written
+from .errors import PlanningError
 from .formulas import AllOf, Formula, Literal
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -33,10 +34,13 @@ WHOLE, HALVES = slice(None), (slice(0, 1), slice(1, 2))
 
 
 class Rules:
-    """The backup rules over an ordered list of variables."""
+    """The backup rules over an ordered list of variables.
 
-    def __init__(self, variables: Sequence[str]) -> None:
-        self.count = len(variables)
+    With `lucky`, a chance is worth its best outcome instead of the mean.
+    """
+
+    def __init__(self, variables: Sequence[str], lucky: bool = False) -> None:
+        self.count, self._lucky = len(variables), lucky
         self.current = {name: place - 2 * self.count for place, name in enumerate(variables)}
         self.primed = {name: place - self.count for place, name in enumerate(variables)}
 
@@ -99,8 +103,10 @@ class Rules:
             then = self._backup(effect.effect, function, live)
             return np.where(self.truth(effect.condition), then, self.identify(function, live))
         if isinstance(effect, Chance):
-            terms = (p * self._backup(branch, function, live) for p, branch in effect.outcomes)
-            return reduce(np.add, terms)
+            drawn = ((p, self._backup(branch, function, live)) for p, branch in effect.outcomes)
+            if self._lucky:
+                return reduce(np.maximum, (value for _, value in drawn))
+            return reduce(np.add, (p * value for p, value in drawn))
         # Literals go first: each halves the array for free.
         parts = sorted(effect.parts, key=lambda part: not isinstance(part, Literal))
         lives = [live]
@@ -113,6 +119,15 @@ class Rules:
     def restrict(self, function: Floats, literals: Iterable[Literal]) -> Floats:
         """A view with these primed variables fixed: the thesis's ∃x'(F ∧ x')."""
         return self.fix(function, {self.primed[name]: value for name, value in literals})
+
+    def foresee(self, function: Floats, forecast: Mapping[str, float]) -> Floats:
+        """The mean over these primed variables, each true with its probability (5.8)."""
+        for name, p in forecast.items():
+            if name not in self.primed or not 0 <= p <= 1:
+                raise PlanningError(f"a forecast gives variables a probability, not {name!r}: {p}")
+            true, false = (self.restrict(function, [Literal(name, v)]) for v in (True, False))
+            function = p * true + (1 - p) * false
+        return function
 
     def fix(self, function: Floats, values: dict[int, bool]) -> Floats:
         shape = function.shape

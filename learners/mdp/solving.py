@@ -8,8 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from . import dense, iteration
+from . import dense_goals, iteration
 from .budget import Budget
+from .dense import DenseBackups
 from .effects import Effect, children, most_outcomes, only
 from .errors import PlanningError, TooLarge
 from .formulas import Literal
@@ -104,9 +105,9 @@ def _by_rules(model: Model, criterion: Criterion, budget: Budget, start: Policy 
     if reaching:
         actions = [replace(action, effect=only(Literal, action.effect)) for action in model.actions]
         model = replace(model, actions=actions, goal_reward=float(criterion.horizon is not None))
-    backups = dense.DenseBackups(model, budget, _vectors(criterion))
+    backups = DenseBackups(model, budget, _vectors(criterion))
     if reaching and criterion.horizon is None:
-        result = dense.goal_probability(backups, budget)
+        result = dense_goals.goal_probability(backups, budget)
     else:
         result = _iterate(backups, criterion, budget, _guess(model, start))
     if reaching:

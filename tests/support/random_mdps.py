@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from paribus.learners import mdp
-from paribus.learners.mdp.effects import apply, distribution, expected_reward
+from paribus.learners.mdp.effects import Chance, Together, When, apply, distribution
 
 
 def names(count):
@@ -15,6 +15,16 @@ def names(count):
 def state(bits):
     """The thesis's notation: state("101") has x1 and x3 true."""
     return frozenset(f"x{i}" for i, bit in enumerate(bits, 1) if bit == "1")
+
+
+def expected_reward(effect, state):
+    if isinstance(effect, Together):
+        return sum(expected_reward(part, state) for part in effect.parts)
+    if isinstance(effect, Chance):
+        return sum(p * expected_reward(branch, state) for p, branch in effect.outcomes)
+    if isinstance(effect, When):
+        return expected_reward(effect.effect, state) if mdp.holds(effect.condition, state) else 0.0
+    return effect.amount if isinstance(effect, mdp.Reward) else 0.0
 
 
 def all_states(variables):

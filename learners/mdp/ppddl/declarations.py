@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import cache
 from typing import NamedTuple
 
 from .syntax import Form, Warn, typed_list
@@ -36,8 +37,8 @@ REQUIREMENTS = {
     ":mdp",
 }
 
-# A variable and the objects that it ranges over, as an ordered set.
-Parameter = tuple[str, dict[str, None]]
+Objects = dict[str, None]  # An ordered set.
+Parameter = tuple[str, Objects]  # A variable, and what it ranges over.
 
 
 class Schema(NamedTuple):
@@ -61,24 +62,24 @@ class Declarations:
             for name in map(section.word, section[1:]):
                 if name not in REQUIREMENTS:
                     warn(section.at(f"ignored the unknown requirement {name}"))
-        self._parents: dict[str, set[str]] = {"object": set()}
+        self._subtypes: dict[str, list[str]] = {"object": []}
         for section in self.sections[":types"]:
             for name, kinds in typed_list(section, 1, warn):
-                self._parents.setdefault(name, set()).update(kinds)
-                self._parents.update({kind: set() for kind in kinds if kind not in self._parents})
-        self._members: dict[str, dict[str, None]] = defaultdict(dict)
+                self._subtypes.setdefault(name, [])
+                for kind in kinds:
+                    self._subtypes.setdefault(kind, []).append(name)
+        self.objects: dict[str, set[str]] = {}  # Each with the types that it is declared to have.
         for section in self.sections[":constants"] + self.sections[":objects"]:
             for name, kinds in typed_list(section, 1, warn):
-                for kind in self._ancestors(self._known(kinds, section)):
-                    self._members[kind][name] = None
-        self.objects = self._members["object"]
+                self.objects.setdefault(name, {"object"}).update(self._known(kinds, section))
+        self._members = cache(self._find_members)
         self.predicates = self._arities(":predicates")
         self.functions = self._arities(":functions")
         self.schemas: dict[str, Schema] = {}
         for schema in map(self._schema, self.sections[":action"]):
             name = schema.name
             while name in self.schemas:
-                name += "_"
+                name += f"_{len(self.schemas) + 1}"
             if name != schema.name:
                 warn(schema.source.at(f"a second action is named {schema.name}; called it {name}"))
             self.schemas[name] = schema._replace(name=name)
@@ -90,31 +91,29 @@ class Declarations:
         return found[0] if found else None
 
     def parameters(self, form: Form) -> list[Parameter]:
-        found: dict[str, dict[str, None]] = {}
+        found: dict[str, Objects] = {}
         for name, kinds in typed_list(form, 0, self.warn):
             if not name.startswith("?"):
                 raise form.error(f"expected a variable such as ?{name}, not {name}")
             if name in found:
                 raise form.error(f"{name} is listed twice")
-            found[name] = {
-                item: None for k in self._known(kinds, form) for item in self._members[k]
-            }
+            found[name] = self._members(self._known(kinds, form))
         return list(found.items())
 
     def _known(self, kinds: tuple[str, ...], form: Form) -> tuple[str, ...]:
         for kind in kinds:
-            if kind not in self._parents:
-                self._parents[kind] = set()
+            if kind not in self._subtypes:
+                self._subtypes[kind] = []
                 self.warn(form.at(f"the type {kind} is not declared"))
         return kinds
 
-    def _ancestors(self, kinds: tuple[str, ...]) -> set[str]:
-        found, pending = {"object"}, list(kinds)
+    def _find_members(self, kinds: tuple[str, ...]) -> Objects:
+        below, pending = set(), list(kinds)
         while pending:
-            if (kind := pending.pop()) not in found:
-                found.add(kind)
-                pending.extend(self._parents[kind])
-        return found
+            if (kind := pending.pop()) not in below:
+                below.add(kind)
+                pending += self._subtypes[kind]
+        return {name: None for name, own in self.objects.items() if not below.isdisjoint(own)}
 
     def _arities(self, name: str) -> dict[str, int]:
         arities = {}

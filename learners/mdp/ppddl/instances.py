@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 
 from .declarations import Schema
-from .numbers import Binding
+from .numbers import COMPARISONS, Binding
 from .syntax import Form
-from .templates import MAX_LITERALS, Templates
+from .templates import MAX_NODES, Templates
 
 MAX_INSTANCES = 500_000
 MAX_MATCHES = 10_000_000
+NOT_ATOMS = {"", "not", "or", "imply", "forall", "exists", *COMPARISONS}
 
 # A predicate and its terms, or its objects.
 Atom = tuple[str, ...]
@@ -119,10 +120,10 @@ def explore(schemas: list[Instances], initial: Iterable[str]) -> dict[bool, dict
             for binding in instances.extend(known, fresh, first):
                 found.append(binding)
                 count, size = count + 1, size + instances.size
-                if count > MAX_INSTANCES or size > MAX_LITERALS:
+                if count > MAX_INSTANCES or size > MAX_NODES:
                     raise instances.schema.source.error(
                         f"grounding passes the limit of {MAX_INSTANCES:,} actions "
-                        f"or {MAX_LITERALS:,} literals"
+                        f"or {MAX_NODES:,} expressions"
                     )
             for write in instances.writes if found else ():
                 atoms = write.atoms(found, len(instances.schema.parameters))
@@ -139,19 +140,7 @@ def _needs(condition: Form | str) -> Iterator[Atom]:
     elif condition.head == "and":
         for part in condition[1:]:
             yield from _needs(part)
-    elif condition.head not in (
-        "",
-        "not",
-        "or",
-        "=",
-        "<",
-        ">",
-        "<=",
-        ">=",
-        "imply",
-        "forall",
-        "exists",
-    ):
+    elif condition.head not in NOT_ATOMS:
         yield tuple(map(condition.word, condition))
 
 

@@ -39,10 +39,13 @@ class Numbers:
             if direction not in ("maximize", "minimize"):
                 raise metric.error("a metric starts with maximize or minimize")
             name = _fluent(measure)
-            if name in self._changing:
+            if name in self._changing or name in self._weights:
+                if isinstance(measure, Form) and len(measure) > 1:
+                    raise metric.error("the metric must be a function without arguments")
                 self._weights = {name: 1.0 if direction == "maximize" else -1.0}
-            elif name not in ("reward", "total-cost", "goal-achieved", "goal-probability"):
+            elif name not in ("goal-achieved", "goal-probability"):
                 declared.warn(metric.at("ignored this metric, as it is not one fluent"))
+        self.goal_weight = self._weights.get("reward", 1.0)
 
     def weight(self, update: Form) -> float:
         """The reward for each unit of an update such as (increase (reward) 2)."""

@@ -6,13 +6,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..conflicts import conflicts
+from ..conflicts import conflicts, two_way
+from ..effects import parts_of
 from ..formulas import FALSE, Literal
 from ..model import Action, Model
 from .declarations import Declarations
 from .instances import Instances, explore
 from .syntax import MAX_CHARACTERS, Form, PPDDLError, Warn, parse
 from .templates import Templates
+
+# Looking for conflicts takes time in the square of an action's effects.
+MAX_CHECKED_EFFECTS = 1000
 
 
 class Reading(NamedTuple):
@@ -81,7 +85,7 @@ def _ground(declared: Declarations) -> Model:
                 name = function if isinstance(function, str) else templates.namer(function, ())()
                 templates.numbers.values[name] = templates.number(number, item, ())(())
             else:
-                facts.append(item)
+                facts.append(_unconditional(item))
     initial = templates.effect(facts, facts, ())
     possible = [name for write in templates.writes if write.value for name in write.atoms([()], 0)]
     certain = {
@@ -96,14 +100,24 @@ def _ground(declared: Declarations) -> Model:
     for value, literals in templates.literals.items():
         literals.update({name: Literal(name, value) for name in variables})
     goal, prize = declared.single(":goal"), declared.single(":goal-reward")
-    templates.strict = True  # A misspelt goal would quietly be worth nothing.
+    templates.size, templates.strict = 0, True  # A misspelt goal would quietly be worth nothing.
+    earned = templates.number(prize.arguments(1)[0], prize, ())(()) if prize else 0.0
     return Model(
         variables,
         [action for instances in schemas for action in _actions(instances, declared.warn)],
         initial(()),
         templates.condition(goal.arguments(1)[0], goal, ())(()) if goal else FALSE,
-        templates.number(prize.arguments(1)[0], prize, ())(()) if prize else 0.0,
+        earned * templates.numbers.goal_weight,
     )
+
+
+def _unconditional(item: Form | str) -> Form | str:
+    if isinstance(item, Form):
+        if item.head == "when":
+            raise item.error("when cannot stand in :init, as there is no earlier state to test")
+        for part in item:
+            _unconditional(part)
+    return item
 
 
 def _actions(instances: Instances, warn: Warn) -> list[Action]:
@@ -114,6 +128,9 @@ def _actions(instances: Instances, warn: Warn) -> list[Action]:
         if (precondition := instances.precondition(binding)) is not FALSE
     ]
     for action in actions:
+        if len(parts_of(action.effect)) > MAX_CHECKED_EFFECTS and two_way(action.effect):
+            warn(schema.source.at(f"({action.name}) has too many effects to check for conflicts"))
+            break
         if found := conflicts(action.effect, action.precondition):
             clash = f"({action.name}) can both add and delete ({found[0].variable}); adding wins"
             warn(schema.source.at(clash))

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from ..effects import NOTHING, Effect, Reward, chance, together, when
 from ..errors import PlanningError
 from ..formulas import FALSE, TRUE, Formula, Literal, all_of, any_of
-from .declarations import Declarations, Parameter
+from .declarations import Declarations, Objects, Parameter
 from .numbers import COMPARISONS, UPDATES, Binding, Number, Numbers
 from .syntax import Form, PPDDLError
 
@@ -18,8 +19,8 @@ Scope: TypeAlias = Sequence[Parameter]
 Condition: TypeAlias = Callable[[Binding], Formula]
 Change: TypeAlias = Callable[[Binding], Effect]
 
-# Literals that grounding may write out in all.
-MAX_LITERALS = 5_000_000
+# Literals, rewards and connectives that grounding may write out in all.
+MAX_NODES = 10_000_000
 
 
 class Write(NamedTuple):
@@ -47,7 +48,7 @@ class Templates:
         self.literals: dict[bool, dict[str, Literal]] = {True: {}, False: {}}  # Atoms that vary.
         self.facts: set[str] = set()  # Atoms that are always true. All others are always false.
         self.writes: list[Write] = []
-        self.size = 0  # Literals that the templates so far give for one binding each.
+        self.size = 0  # Nodes that the templates so far give for one binding each.
         self.strict = False  # Whether a name that is new and not declared is an error.
         self._copies = 1
         self._undeclared: set[str] = set()
@@ -56,7 +57,7 @@ class Templates:
         self, item: Form | str, parent: Form, scope: Scope, value: bool = True
     ) -> Condition:
         """The condition, or its negation if `value` is false."""
-        form = self._form(item, parent)
+        form = self._counted(self._form(item, parent))
         yes, no = (TRUE, FALSE) if value else (FALSE, TRUE)
         head = form.head if form else "and"
         if head == "not":
@@ -70,12 +71,10 @@ class Templates:
             join = all_of if (head == "and") == value else any_of
             return lambda binding: join([part(binding) for part in parts])
         if head in ("forall", "exists"):
-            inner, choices = self._quantify(form, scope)
-            body = self.condition(form[2], form, inner, value)
-            self._copies //= len(choices) or 1
+            with self._quantified(form, scope) as (inner, ranges):
+                body = self.condition(form[2], form, inner, value)
             join = all_of if (head == "forall") == value else any_of
-            return lambda binding: join(body(binding + choice) for choice in choices)
-        self.size += self._copies
+            return lambda binding: join(body(binding + choice) for choice in product(*ranges))
         if head == "=" and all(isinstance(side, str) for side in form.arguments(2)):
             left, right = (self._term(form.word(side), form, scope).format for side in form[1:])
             return lambda binding: yes if left(*binding) == right(*binding) else no
@@ -88,16 +87,15 @@ class Templates:
         )
 
     def effect(self, item: Form | str, parent: Form, scope: Scope) -> Change:
-        form = self._form(item, parent)
+        form = self._counted(self._form(item, parent))
         head = form.head if form else "and"
         if head == "and":
             parts = [self.effect(part, form, scope) for part in form[1:]]
             return lambda binding: together([part(binding) for part in parts])
         if head == "forall":
-            inner, choices = self._quantify(form, scope)
-            body = self.effect(form[2], form, inner)
-            self._copies //= len(choices) or 1
-            return lambda binding: together([body(binding + choice) for choice in choices])
+            with self._quantified(form, scope) as (inner, ranges):
+                body = self.effect(form[2], form, inner)
+            return lambda binding: together(body(binding + choice) for choice in product(*ranges))
         if head == "when":
             test = self.condition(form.arguments(2)[0], form, scope)
             then = self.effect(form[2], form, scope)
@@ -123,7 +121,6 @@ class Templates:
         value = head != "not"
         name = self._atom(form if value else self._form(form.arguments(1)[0], form), scope)
         self.writes.append(Write(name, value, scope))
-        self.size += self._copies
         literals = self.literals[value]
         return lambda binding: literals.get(name(*binding), NOTHING)
 
@@ -155,19 +152,27 @@ class Templates:
         return _escaped(word)
 
     def _form(self, item: Form | str, parent: Form) -> Form:
-        if isinstance(item, Form):
-            return item
-        if item not in self._declared.predicates:
-            raise parent.error(f"unexpected {item[:40]} in ({parent.head} …)")
-        self._declared.warn(parent.at(f"read {item} as ({item})"))
-        return Form(parent.file, parent.line, [item])
+        if isinstance(item, str):
+            if item not in self._declared.predicates:
+                raise parent.error(f"unexpected {item[:40]} in ({parent.head} …)")
+            self._declared.warn(parent.at(f"read {item} as ({item})"))
+            item = Form(parent.file, parent.line, [item])
+        return item
 
-    def _quantify(self, form: Form, scope: Scope) -> tuple[Scope, list[Binding]]:
+    def _counted(self, form: Form) -> Form:
+        self.size += self._copies
+        if self.size > MAX_NODES:
+            raise form.error(f"this expands to more than the limit of {MAX_NODES:,} expressions")
+        return form
+
+    @contextmanager
+    def _quantified(self, form: Form, scope: Scope) -> Iterator[tuple[Scope, list[Objects]]]:
+        """The scope within a quantifier, and what each of its variables ranges over."""
         bound = self._declared.parameters(form.form(form.arguments(2)[0]))
-        self._copies *= math.prod(len(objects) for _, objects in bound) or 1
-        if self._copies > MAX_LITERALS:
-            raise form.error(f"this expands to more than the limit of {MAX_LITERALS:,} literals")
-        return [*scope, *bound], list(product(*(objects for _, objects in bound)))
+        ranges, outside = [objects for _, objects in bound], self._copies
+        self._copies *= math.prod(map(len, ranges))
+        yield [*scope, *bound], ranges
+        self._copies = outside
 
 
 def _located(form: Form, change: Change) -> Change:

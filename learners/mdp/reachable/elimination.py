@@ -43,23 +43,29 @@ def close_bounds(
         return q, np.lexsort((q, row))[np.bincount(row).cumsum() - 1]
 
     _, picked = q_values(lower[groups])
-    for _round in range(MAX_ROUNDS):
-        moves, used = np.zeros((count, count + 1)), np.isin(choice_of, picked)
-        np.add.at(moves, (row[choice_of[used]], column[used]), weight[used])
-        totals = _accumulate(moves, np.column_stack((prize[picked], np.ones(count))))
-        if not np.isfinite(totals).all():
+    # A choice that ties within rounding may gain that much at every step, and so a lot round a
+    # loop. Paying a larger bonus for each step bounds that gain, and draws the policy toward it.
+    for bonus in (0, 4 * NOISE, 0):
+        for _round in range(MAX_ROUNDS):
+            moves, used = np.zeros((count, count + 1)), np.isin(choice_of, picked)
+            np.add.at(moves, (row[choice_of[used]], column[used]), weight[used])
+            values = _accumulate(moves, prize[picked] + bonus)
+            if not np.isfinite(values).all():
+                return
+            if not bonus:
+                lower[groups], exits[groups] = values, choices[picked]
+            q, best = q_values(values)
+            better = q[best] > q[picked] * (1 + NOISE)
+            if not better.any():
+                break
+            picked = np.where(better, best, picked)
+        else:
             return
-        values, steps = totals.T
-        lower[groups], exits[groups] = values, choices[picked]
-        q, best = q_values(values)
-        better = q[best] > q[picked] * (1 + NOISE)
-        if not better.any():
-            # A choice that ties within rounding might gain that much at every step.
-            ties = np.count_nonzero(q >= q[picked][row] * (1 - NOISE)) > count
-            doubt = inherited + NOISE * (steps.max() if ties else count)
-            upper[groups] = np.minimum(upper[groups], values + doubt)
+        alone = np.count_nonzero(q >= q[picked][row] * (1 - NOISE)) == count
+        if bonus or alone:
+            upper[groups] = np.minimum(upper[groups], values + inherited + NOISE * count)
+        if alone and not bonus:
             return
-        picked = np.where(better, best, picked)
 
 
 def _ranges(
@@ -72,7 +78,7 @@ def _ranges(
 
 
 def _accumulate(moves: Floats, gains: Floats) -> Floats:
-    """The expected total of each column of gains until the chain leaves, by its last column."""
+    """The expected total of the gains until the chain leaves, by the last column of `moves`."""
     with np.errstate(all="ignore"):  # Underflow shows in the result.
         for state in reversed(range(len(moves))):
             moves[state, state] = 0
@@ -82,7 +88,7 @@ def _accumulate(moves: Floats, gains: Floats) -> Floats:
             sources = np.flatnonzero(moves[:state, state])
             through = moves[sources, state, None]
             moves[sources] += through * moves[state]
-            gains[sources] += through * gains[state]
+            gains[sources] += through[:, 0] * gains[state]
             moves[sources, state] = 0
         for state in range(len(moves)):
             gains[state] += moves[state, :state] @ gains[:state]

@@ -9,12 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..budget import Budget
-from ..iteration import Integers, Result
+from ..iteration import Integers, Mask, Result
 from ..rbab import Floats
 from . import elimination, kernels
 from .graph import Graph
-
-Mask = NDArray[np.bool_]
 
 STATE_BYTES = 80
 

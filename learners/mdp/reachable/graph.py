@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..budget import Budget
-from ..iteration import Integers
+from ..iteration import Integers, Mask
 from ..model import Model
 from ..policy import Words, pack
 from ..rbab import Floats
@@ -138,7 +138,7 @@ class GraphBackups:
     def __init__(self, graph: Graph, goal_reward: float) -> None:
         self._graph = graph
         options = np.diff(graph.first_choice)
-        self.terminal: NDArray[np.bool_] = options == 0
+        self.terminal: Mask = options == 0
         self._live = np.flatnonzero(options)
         self._options = options[self._live]
         self._first_choice = graph.first_choice[self._live].astype(np.intp)

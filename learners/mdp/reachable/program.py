@@ -104,17 +104,20 @@ class Program:
             yes = no if false & true else self._add(TEST, word, false | true, true, yes, no)
         return yes
 
-    def _effect(self, effect: Effect, after: int) -> int:
+    def _effect(self, effect: Effect, after: int, share: float = 1) -> int:
         parts = parts_of(effect)
         for part in parts:
             if isinstance(part, Literal):
                 continue
             if isinstance(part, Reward):
                 if self._rewards:
-                    after = self._add(EARN, 0, 0, 0, after, STOP, part.amount)
+                    after = self._add(EARN, 0, 0, 0, after, STOP, share * part.amount)
             elif isinstance(part, When):
-                then = self._effect(part.effect, after)
+                then = self._effect(part.effect, after, share)
                 after = after if then == after else self._test(part.condition, then, after)
+            elif isinstance(part, Chance) and not part.literals:
+                for p, branch in part.outcomes:  # Only the mean of a reward matters.
+                    after = self._effect(branch, after, share * p)
             elif isinstance(part, Chance):
                 self._forks += 1
                 other = STOP
@@ -122,7 +125,7 @@ class Program:
                     other = self._add(FORK, 0, 0, 0, self._effect(branch, after), other, p)
                 after = other
             else:
-                after = self._effect(part, after)
+                after = self._effect(part, after, share)
         for word, (cleared, set_) in self._masks(parts).items():
             after = self._add(CHANGE, word, set_, cleared, after, STOP)
         return after

@@ -6,6 +6,7 @@ a small problem is finished before either would be.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeAlias
 
@@ -24,7 +25,10 @@ COMPILED_SLICE = 50_000_000
 def _compiled(kernel: Callable[..., int]) -> Callable[..., int]:
     from numba import njit
 
-    return njit(cache=True, nogil=True, error_model="numpy")(kernel)
+    dispatcher = njit(nogil=True, error_model="numpy")(kernel)
+    with suppress(RuntimeError):  # With no folder to write to, each process compiles afresh.
+        dispatcher.enable_caching()
+    return dispatcher
 
 
 class Runner:

@@ -3,7 +3,7 @@ import random
 
 import pytest
 from pytest import approx
-from random_mdps import all_states, names, random_effect
+from random_mdps import all_states, expected_reward, names, random_effect
 
 from paribus.learners.actions.intervals import LearningError, distance
 from paribus.learners.actions.operators import LearnedAction, learn_operator
@@ -25,7 +25,6 @@ from paribus.learners.mdp import (
     when,
     write_action,
 )
-from paribus.learners.mdp.effects import expected_reward
 from paribus.simulator.random_actions import (
     EXAMPLE_2_21,
     draw_next,

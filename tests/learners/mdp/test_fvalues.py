@@ -116,6 +116,22 @@ def test_a_lookahead_follows_any_revision():
         assert np.allclose(lookahead.q_values(), expected)
 
 
+def test_a_lookahead_with_no_room_for_f_values_gives_the_same_answers(monkeypatch):
+    for seed in range(10):
+        model, forecast = random_model(random.Random(seed), 4), {"x2": 0.3}
+        roomy, cramped = (mdp.Lookahead(model, random_values(seed), 0.9) for _ in range(2))
+        richer = replace(model.actions[0], effect=together([model.actions[0].effect, Reward(1)]))
+        assert roomy.revise(richer)
+        expected = roomy.q_values(forecast)
+        with monkeypatch.context() as patch:
+            patch.setattr("paribus.learners.mdp.lookahead.MAX_HELD_ENTRIES", 0)
+            assert not cramped.revise(richer)
+            assert np.allclose(cramped.q_values(forecast), expected)
+            for state in STATES:
+                options = cramped.options(state, forecast)
+                assert options == pytest.approx(roomy.options(state, forecast))
+
+
 def test_a_forecast_equals_an_action_that_says_the_same():
     for seed in range(20):
         rng, values = random.Random(seed), random_values(seed)

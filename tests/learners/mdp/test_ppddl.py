@@ -83,6 +83,8 @@ def test_irregularities_are_forgiven_with_a_warning(old, new, warning):
         ("(not (searched))", "(< (reward) 1)", "ppddl:11: actions change reward"),
         (":action search", ":derived search", "ppddl:10: (:derived …) is not supported"),
         ("(at west)", "(at \x1b[2Jwest)", "ppddl:20: unexpected character U+001B"),
+        ("(at west)", "(when (toll) (at west))", "ppddl:20: when cannot stand in :init"),
+        ("(:goal-reward 10)", "(:metric maximize (reward west))", "function without arguments"),
         ("(at west)", "(" * 200, "ppddl:20: nested more than 100 deep"),
         (FERRY[FERRY.index("(define (problem") :], "", "no (define (problem …) …) in ppddl"),
     ],
@@ -91,6 +93,25 @@ def test_irregularities_are_forgiven_with_a_warning(old, new, warning):
 def test_what_cannot_be_read_gives_file_line_and_cause(old, new, message):
     with pytest.raises(mdp.PPDDLError, match=re.escape(message)):
         mdp.parse_ppddl(edited(old, new))
+
+
+@pytest.mark.parametrize(
+    ("metric", "expected"), [("maximize (reward)", 6), ("minimize (reward)", 0)]
+)
+def test_only_the_metric_counts_and_the_goal_reward_follows_it(metric, expected):
+    text = edited("(decrease (reward) 1)", "(increase (total-cost) 1)")
+    text = text.replace("(:goal-reward 10)", f"(:goal-reward 10) (:metric {metric})")
+    assert value(text, mdp.MaxReward(horizon=1)) == pytest.approx(expected)
+
+
+def test_an_action_with_thousands_of_effects_is_not_searched_for_conflicts():
+    objects = " ".join(f"o{i}" for i in range(2000))
+    (warning,) = mdp.parse_ppddl(
+        "(define (domain d) (:predicates (p ?x)) (:action a :effect (forall (?x)"
+        "(and (when (p ?x) (not (p ?x))) (when (not (p ?x)) (p ?x))))))"
+        f"(define (problem p) (:domain d) (:objects {objects}))"
+    ).warnings
+    assert "too many effects" in warning
 
 
 def test_quantifiers_subtypes_and_numeric_functions():
@@ -117,6 +138,8 @@ def test_quantifiers_subtypes_and_numeric_functions():
     [
         "(:action a :parameters (?a ?b ?c ?d ?e ?f) :effect (p ?a))",
         "(:action a :effect (forall (?a ?b ?c ?d ?e ?f) (p ?a)))",
+        "(:action a :parameters (?a) :effect (forall (?b ?c ?d ?e) (increase (reward) 1)))",
+        f"(:action a :precondition (and {'(exists (?a ?b ?c ?d) (and))' * 50}))",
     ],
 )
 def test_grounding_stops_at_its_limit(action):

@@ -4,10 +4,11 @@ import random
 
 import numpy as np
 import pytest
-from random_mdps import all_states, brute_force, names, random_model
+from random_mdps import all_states, brute_force, names, random_effect, random_model
 
 from paribus.learners import mdp
 from paribus.learners.mdp import Action, Literal, chance, pipeline, together, when
+from paribus.learners.mdp.effects import only
 from paribus.learners.mdp.reachable import graph, runner
 from paribus.learners.mdp.simulation import mean_and_error
 
@@ -59,7 +60,19 @@ def test_groups_too_large_for_a_table_are_backed_up_by_the_rules(monkeypatch):
         monkeypatch.setattr(pipeline, "TABLE_AXES", seed % 2 * 6)
         monkeypatch.setattr(pipeline, "MERGED_WRITES", 1)
         model = random_model(random.Random(seed), 1 + seed % 7)
-        assert_optimal(model, CRITERIA[2], mdp.solve(model, CRITERIA[2], engine="rbab"))
+        for criterion in CRITERIA[2:4]:
+            assert_optimal(model, criterion, mdp.solve(model, criterion, engine="rbab"))
+
+
+@pytest.mark.parametrize("table_axes", [0, 15])
+def test_a_lucky_backup_gives_the_highest_value_that_can_follow(monkeypatch, table_axes):
+    monkeypatch.setattr(pipeline, "TABLE_AXES", table_axes)
+    values, states = np.random.default_rng(0).random(32), all_states(names(5))
+    for seed in range(20):
+        effect = only(Literal, random_effect(random.Random(seed), names(5)))
+        highest = pipeline.Pipeline(names(5), effect).expectation(values, lucky=True)
+        best = [max(values[states.index(t)] for t in mdp.successors(effect, s)) for s in states]
+        assert highest.ravel().tolist() == best
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -82,6 +95,25 @@ def test_a_small_residual_is_not_taken_for_convergence(engine):
     model = mdp.ExplicitMDP(slow, "a", ["win"]).to_model()
     policy = mdp.solve(model, mdp.MaxProbability(), mdp.Budget(sweeps=200), engine=engine)
     assert abs(policy.value - 0.5) <= policy.error
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("leak", [0, 1e-40])
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_a_gain_too_small_to_see_in_one_step_is_not_ruled_out(engine, leak, order):
+    """Quitting wins half the time. Climbing wins 0.9, after some 20^15 steps."""
+    quit_now, climb = order
+    rows = {"15": {"a": [(0.9, "win"), (0.1, "lose")]}}
+    for step in range(15):
+        moves = {
+            quit_now: [(0.5, "win"), (0.5, "lose")],
+            climb: [(0.05, str(step + 1)), (0.95, "0"), (leak, "lose")],
+        }
+        rows[str(step)] = dict(sorted(moves.items()))
+    model = mdp.ExplicitMDP(rows, "0", ["win"]).to_model()
+    policy = mdp.solve(model, mdp.MaxProbability(), mdp.Budget(sweeps=400), engine=engine)
+    assert abs(policy.value - 0.9) <= policy.error + 1e-12
+    assert engine == "rbab" or policy.error <= 1e-7
 
 
 def test_a_walk_that_takes_a_trillion_steps_is_solved_exactly():
@@ -157,6 +189,19 @@ def test_an_earlier_policy_shortens_solving():
 def coins(count, guard=mdp.TRUE):
     flips = together(chance([(0.5, Literal(name))]) for name in names(count))
     return mdp.Model(names(count), [Action("flip", when(guard, flips))], goal=Literal("x1"))
+
+
+def test_chances_of_a_reward_alone_are_not_multiplied_out():
+    bets = together([Literal("x1"), *[chance([(0.25, chance([(0.5, mdp.Reward(2))]))])] * 60])
+    model = mdp.Model(names(40), [Action("bet", bets)], goal=Literal("x1"))
+    assert mdp.solve(model, CRITERIA[0], mdp.Budget(memory=2**21)).value == pytest.approx(15)
+
+
+def test_kernels_are_compiled_with_nowhere_to_cache_them(monkeypatch):
+    from numba.core import caching
+
+    monkeypatch.setattr(caching.CacheImpl, "_locator_classes", [])
+    assert runner._compiled(lambda count: count + 1)(1) == 2
 
 
 def test_the_engine_suits_the_problem():
