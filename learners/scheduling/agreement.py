@@ -40,10 +40,11 @@ def ranks_of(scores: Sequence[float]) -> list[int]:
 def gains_from_ranks(ranks: Sequence[int]) -> list[float]:
     """Normal scores, with ties at their middle. Only the order counts, so none can shout."""
     normal, count = NormalDist(), len(ranks)
-    return [
-        normal.inv_cdf((sum(other > rank for other in ranks) + ranks.count(rank) / 2) / count)
-        for rank in ranks
-    ]
+    spread = pstdev(normal.inv_cdf((place + 0.5) / count) for place in range(count)) if ranks else 0
+    shares = (
+        (sum(other > rank for other in ranks) + ranks.count(rank) / 2) / count for rank in ranks
+    )
+    return [normal.inv_cdf(share) / (spread or 1) for share in shares]
 
 
 def gains_from_scores(scores: Sequence[float]) -> list[float]:

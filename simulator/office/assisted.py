@@ -42,11 +42,10 @@ _TASK_CHANCE = 0.5  # a person, a week
 
 
 def _skills(without: tuple[str, ...]) -> list[Service]:
-    """A skill that is switched off refuses everything."""
     chosen = []
     for skill in skills():
         if skill.name in without:
-            skill = Service(skill.name, lambda context: (), [])
+            skill = connectors.switched_off(skill.name)
         elif skill.name == "planner" and "action-learning" in without:
             everything = handlers_in(planner.__name__)
             kept = [handler for handler in everything if ".learning" not in handler.__module__]

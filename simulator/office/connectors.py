@@ -49,3 +49,8 @@ def mail_service(deliver: Callable[[SendMail], None]) -> Service:
         deliver(mail)
 
     return Service("mail", lambda context: (), [send])
+
+
+def switched_off(name: str) -> Service:
+    """A service that refuses everything."""
+    return Service(name, lambda context: (), [])

@@ -13,12 +13,13 @@ from .state import Desk, Negotiation
 
 MAX_POLLS, MAX_PROPOSALS, MAX_INVITATIONS, MAX_LAPSES = 4, 12, 6, 3
 _NOTICE = timedelta(minutes=5)
-_POOR = 0.3  # welfare
+_POOR = 1.35  # standard deviations of the group's welfare, above an average time
 _RISK = 0.5  # of welfare, for each factor of e by which a time is likelier to be refused
 _ANCHORS = 4  # known options that a later poll ranks again, so that old and new compare
-_LISTED, _FALLBACKS = 3, 4
+_LISTED, _FALLBACKS = 4, 5
 _AS_GOOD = 0.6  # of welfare: times this close to the best are the organiser's to choose from
-_DAYS_TO_ANSWER = 1.5  # by mail
+# An invitation by mail may still be unanswered when its time comes.
+_DAYS_TO_ANSWER, _NO_MEETING = 1.7, 2.5
 
 
 class Options:
@@ -75,11 +76,11 @@ class Options:
 
     def promise(self, start: datetime) -> float:
         gains, chance = self.outlook(start)
-        if self._negotiation.brief.mailed:
-            chance *= 1 - math.exp(-self._working_days_to(start) / _DAYS_TO_ANSWER)
         # Each invitation that fails leaves less time for the next.
         risk = _RISK * (1 + self._search.invitations)
         value = agreement.welfare(gains, self.debts) + risk * math.log(chance)
+        if self._negotiation.brief.mailed:
+            value -= _NO_MEETING * math.exp(-self._working_days_to(start) / _DAYS_TO_ANSWER)
         return value - self._distance[start] / 24
 
     def _working_days_to(self, start: datetime) -> float:
@@ -101,12 +102,15 @@ class Options:
             "widened": self._search.widened,
             "more": self.unranked and not self._search.widened,
             "option": option,
-            "poor": option and agreement.welfare(self.outlook(self.best())[0], self.debts) < _POOR,
+            "poor": option and self._is_poor(),
         }
         return {name for name, holds in facts.items() if holds}
 
-    def best(self) -> datetime:
-        return max(self.ranked, key=self.promise)
+    def _is_poor(self) -> bool:
+        """After a second poll, the best time is taken for what there is."""
+        gains, _ = self.outlook(max(self.ranked, key=self.promise))
+        spread = math.sqrt(1 + len(self._negotiation.brief.peers)) / len(gains)
+        return self._search.polls < 2 and agreement.welfare(gains, self.debts) < _POOR * spread
 
     def choices(self) -> list[datetime]:
         """The best time, and a few different ones that suit the group about as well."""

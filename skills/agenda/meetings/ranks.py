@@ -58,8 +58,8 @@ def spend_budget(agenda: Agenda, meeting: Attendance, now: datetime, allowed: bo
     call, table = meeting.call, agenda.store.table("times asked", dict[str, datetime])
     asked = {key: at for key, at in (table.get(meeting.organiser) or {}).items() if now - at < _DAY}
     starts = filter(None, (*call.times, call.proposal))
-    asked = {f"{start.timestamp():.0f} {call.minutes}": now for start in starts} | asked
-    if not allowed and len(asked) > agenda.settings.peers.times_per_day:
+    then = {f"{start.timestamp():.0f} {call.minutes}": now for start in starts} | asked
+    if not allowed and len(then) > max(len(asked), agenda.settings.peers.times_per_day):
         return False
-    table.put(meeting.organiser, asked)
+    table.put(meeting.organiser, then)
     return True
