@@ -1,6 +1,6 @@
 """The simulated office: regret against the baseline, faults, ablations, and cost at 200 people.
 
-python benchmarks/office.py [regret] [faults] [ablation] [scale] [--seeds N] [--ablation-seeds N]
+python benchmarks/office.py [regret] [faults] [ablation] [scale] [--seeds N] [--weeks N]
 """
 
 import argparse
@@ -45,8 +45,8 @@ def figures(setup):
     return values
 
 
-def against_baseline(seeds, faults):
-    rows = [figures(Setup(seed, faults=faults)) for seed in range(seeds)]
+def against_baseline(seeds, weeks, faults):
+    rows = [figures(Setup(seed, weeks=weeks, faults=faults)) for seed in range(seeds)]
     means = [fmean(column) for column in zip(*rows, strict=True)]
     show(f"{faults:.0%} faults, {seeds} seeds", means)
     print(
@@ -55,12 +55,12 @@ def against_baseline(seeds, faults):
     )
 
 
-def ablation(seeds):
+def ablation(seeds, weeks):
     """Each part's row is the change from having everything, on the same seeds."""
-    whole = [figures(Setup(seed)) for seed in range(seeds)]
+    whole = [figures(Setup(seed, weeks=weeks)) for seed in range(seeds)]
     show(f"everything, {seeds} seeds", map(fmean, zip(*whole, strict=True)))
     for part in ("preferences", "pagoda", "planner", "action-learning"):
-        rows = [figures(Setup(seed, without=(part,))) for seed in range(seeds)]
+        rows = [figures(Setup(seed, weeks=weeks, without=(part,))) for seed in range(seeds)]
         pairs = zip(rows, whole, strict=True)
         changes = [[off - on for off, on in zip(*pair, strict=True)] for pair in pairs]
         columns = list(zip(*changes, strict=True))
@@ -79,21 +79,20 @@ def scale():
             (1000 * report.cpu_seconds / report.meetings, report.packets / report.meetings)
         )
         print(f"{people} people: {costs[-1][0]:.0f} ms and {costs[-1][1]:.1f} packets a meeting")
-    print(
-        f"200 / 12: {costs[1][0] / costs[0][0]:.2f} in time, {costs[1][1] / costs[0][1]:.2f} in packets"
-    )
+    time, packets = (large / small for small, large in zip(*costs, strict=True))
+    print(f"200 / 12: {time:.2f} in time, {packets:.2f} in packets")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["regret", "faults", "ablation", "scale"])
     parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--ablation-seeds", type=int, default=4)
+    parser.add_argument("--weeks", type=int, default=13)
     options = parser.parse_args()
     parts = {
-        "regret": lambda: against_baseline(options.seeds, 0.0),
-        "faults": lambda: against_baseline(options.seeds, 0.1),
-        "ablation": lambda: ablation(options.ablation_seeds),
+        "regret": lambda: against_baseline(options.seeds, options.weeks, 0.0),
+        "faults": lambda: against_baseline(options.seeds, options.weeks, 0.1),
+        "ablation": lambda: ablation(options.seeds, options.weeks),
         "scale": scale,
     }
     print(" " * 26 + "".join(f"{name:>12}" for name in FIGURES))

@@ -8,6 +8,8 @@ from ...client import ask
 from ...commands.meet import show_sending
 from ..conversation import Conversation, intent
 
+_THOSE = r"(?i) ?\bwith (?:them|th[eo]se(?: (?:two|three|four|five|six))?(?: people)?)\b"
+
 
 def _send_if_confirmed(conversation: Conversation, topic: str, **fields: Any) -> None:
     conversation.say(f"{ask(topic, dry_run=True, **fields)['text']}\nGo ahead?")
@@ -21,7 +23,19 @@ def _send_if_confirmed(conversation: Conversation, topic: str, **fields: Any) ->
     order=30,
 )
 def arrange(conversation: Conversation, match: re.Match[str]) -> None:
-    _send_if_confirmed(conversation, "agenda/meeting/arrange", text=match["what"])
+    text, unnamed = re.subn(_THOSE, "", match["what"])
+
+    def with_whom(line: str) -> bool:
+        _send_if_confirmed(conversation, "agenda/meeting/arrange", text=f"{text} with {line}")
+        return True
+
+    if not unnamed:
+        _send_if_confirmed(conversation, "agenda/meeting/arrange", text=text)
+    elif conversation.offer and conversation.offer["people"]:
+        with_whom(", ".join(conversation.offer["people"]))
+    else:
+        conversation.say("With whom? Give their names or mail addresses.")
+        conversation.expect(with_whom)
 
 
 @intent(

@@ -5,7 +5,6 @@ from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from ....config.refusal import Refusal
-from ....config.settings import as_address
 from ....daemon.messages import negotiation as messages
 from ....daemon.messages.agenda import Span
 from ....daemon.messages.peers import MAX_GUESTS, MAX_TITLE, Call
@@ -26,6 +25,7 @@ from ..reading import (
 )
 from ..state import Agenda
 from ..suggestions import MAX_DAYS, possible_slots
+from .guests import split_names
 from .ranks import feasible, scores
 from .records import Attendance, Wish, attendances, find, for_ranking, keep, keep_and_tell, paired
 
@@ -36,7 +36,6 @@ MAX_WINDOW_DAYS = 62
 _USUAL_DAYS = 8
 _MOST_CANDIDATES, _MOST_NEARBY = 200, 60
 _NEARBY_MINUTES = 7 * 24 * 60
-_ACQUAINTANCE = 500  # past events in which to look for a name
 _NO_MEETING = f"{'0' * 16}@paribus"
 
 
@@ -45,14 +44,15 @@ def arrange(agenda: Agenda, command: messages.ArrangeMeeting, now: datetime) -> 
     phrase = read_request(agenda, command.text, now, command.minutes)
     minutes = command.minutes or meeting_minutes(agenda, command.text, phrase, SHORT_RANGE)
     wish, when = _read_wish(agenda, phrase, minutes, now, command.from_day, command.to_day)
-    named = (_address_of(agenda, name, now) for name in (*command.people, *phrase.people))
+    title, by_name = split_names(agenda, phrase.title or "", command.text, now)
+    named = (*command.people, *by_name, *phrase.people)
     guests = tuple(dict.fromkeys(a for a in named if a not in agenda.settings.addresses))
     if not 0 < len(guests) <= MAX_GUESTS:
         raise Refusal(f"Name 1 to {MAX_GUESTS} colleagues to meet, by their mail addresses.")
     call = Call(
         meeting=_NO_MEETING if command.dry_run else f"{agenda.new_id()}@paribus",
         step=0,
-        title=(command.title or phrase.title or "Meeting")[:MAX_TITLE],
+        title=(command.title or title or "Meeting")[:MAX_TITLE],
         minutes=minutes,
         guests=guests,
     )
@@ -156,26 +156,6 @@ def _read_wish(
     exact = all(span.minutes == minutes for span in spans)
     starts = [span.start for span in spans] if exact else phrase.starts
     return wish_for(spans, starts, phrase.explicit_hours), when
-
-
-def _address_of(agenda: Agenda, name: str, now: datetime) -> str:
-    """A name must be the start of one peer's address or, failing that, one past attendee's."""
-    if address := as_address(name):
-        return address
-    parts = name.casefold().split()
-
-    def named(addresses: Iterable[str]) -> list[str]:
-        local = {a: a.partition("@")[0].replace("_", ".").split(".") for a in addresses}
-        return sorted(a for a, words in local.items() if set(parts) <= set(words))
-
-    found = named(address for address, _ in paired(agenda).items())
-    if not found:
-        events = agenda.calendar.history(now, _ACQUAINTANCE)
-        found = named(a for event in events for a in event.attendees if as_address(a))
-    if len(found) != 1:
-        known = f" It could be {listed(found[:5], 'or')}." if found else ""
-        raise Refusal(f'Who is "{name}"?{known} Give a mail address.')
-    return found[0]
 
 
 @handles

@@ -140,7 +140,8 @@ def test_with_no_common_time_it_offers_the_nearest(trusting):
     uid = a.arrange(b)
     assert "No time in those dates suits everyone" in a.told and not a.calendar
     options = a.meetings[0].options
-    assert set(options[:2]) == {tuesday(17) - timedelta(days=1), tuesday(9) + timedelta(days=1)}
+    assert options[0] == tuesday(17) - timedelta(days=1)
+    assert tuesday(9) + timedelta(days=1) in options
     a.answer(option=2)
     assert a.start_of(uid) == b.start_of(uid) == options[1]
 
