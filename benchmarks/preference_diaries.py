@@ -40,7 +40,7 @@ BASELINES = {
         grid(num_leaves=[4, 12], num_iterations=[40, 120], min_data_in_leaf=[20, 200]),
     ),
 }
-TUNING_ROUNDS = 10
+TUNING_FITS = 4  # each judged on the earlier years' meetings until the next
 
 
 class Round(NamedTuple):
@@ -92,7 +92,11 @@ def measure(name):
     hours, year = CALENDARS[name]
     rounds = play(list(read_events(name)), hours)
     earlier = only(rounds, lambda event: event.start.year < year)
-    earlier = earlier[:: -max(1, len(earlier) // TUNING_ROUNDS)]
+    stride = max(1, len(earlier) // TUNING_FITS)
+    earlier = [
+        earlier[i]._replace(trials=[t for one in earlier[i : i + stride] for t in one.trials])
+        for i in range(len(earlier) - stride, -1, -stride)
+    ]
     later = only(rounds, lambda event: event.start.year >= year)
     trials = [trial for one in later for trial in one.trials]
     results = {m: 1 / np.array([t.ranks[m] for t in trials]) for m in ("Paribus", "Earliest free")}

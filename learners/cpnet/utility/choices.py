@@ -64,16 +64,23 @@ class _Batch:
         lapses = np.array([choice.lapse for choice in choices])
         self.log_meant, self.log_slip = np.log1p(-lapses), np.log(lapses / sizes)
 
-    def explain(self, weights: Floats) -> tuple[float, Floats, Floats]:
-        """The log-likelihood, each option's probability, and each choice's weight if meant."""
-        scores = (self.features @ (self.contexts @ weights)[:, :, None])[:, :, 0]
-        log_chances = log_softmax(scores + self.offsets)
-        meant = self.log_meant + (log_chances * self.targets).sum(axis=1)
-        either = np.logaddexp(meant, self.log_slip)
-        # The floor keeps denormal numbers, which are very slow, out of the products.
+    def explain(self, grids: Floats) -> tuple[float, Floats, Floats]:
+        """The mean log-likelihood over some worlds, each option's probability as [choice, world,
+        option], and how much each choice counts in each world, as far as it was meant there.
+        """
+        weights = np.tensordot(self.contexts, grids, 1)
+        scores = weights @ self.features.transpose(0, 2, 1)
+        log_chances = log_softmax(scores + self.offsets[:, None])
+        meant = self.log_meant[:, None] + (log_chances @ self.targets[:, :, None])[:, :, 0]
+        either = np.logaddexp(meant, self.log_slip[:, None])
+        # The floors keep denormal numbers, which are very slow, out of the products.
         chances = np.exp(np.maximum(log_chances, -25))
-        credit = self.weights * np.exp(np.maximum(meant - either, -20))
-        return float(self.weights @ either), chances, credit.astype(np.float32)
+        credit = self.weights[:, None] * np.exp(np.maximum(meant - either, -20)) / meant.shape[1]
+        return float(self.weights @ either.mean(axis=1)), chances, credit.astype(np.float32)
+
+    def design(self, features: Floats, places: tuple[Codes, Codes]) -> Floats:
+        """[choice, row, feature] as [choice, row, weight], given each weight's place."""
+        return features.take(places[1], axis=2) * self.contexts.take(places[0], axis=1)[:, None, :]
 
 
 def _thinned(features: Floats, chances: Floats) -> tuple[Floats, Floats]:
@@ -102,7 +109,7 @@ class Likelihood:
         context_of: Codes,
         feature_of: Codes,
     ) -> None:
-        self._context_of, self._feature_of = context_of, feature_of
+        self._places = context_of, feature_of
         self._shape = (contexts.shape[1], layout.feature_width)
         self._batches = []
         sizes = [len(choice.options) for choice in choices]
@@ -114,31 +121,39 @@ class Likelihood:
                 batch = _Batch(layout, [choices[i] for i in part], contexts[part], weights[part])
                 self._batches.append(batch)
 
-    def _grid(self, weights: Floats) -> Floats:
-        grid = np.zeros(self._shape, np.float32)
-        grid[self._context_of, self._feature_of] = weights
-        return grid
+    def _grids(self, weights: Floats) -> Floats:
+        worlds = np.atleast_2d(weights)
+        grids = np.zeros((self._shape[0], len(worlds), self._shape[1]), np.float32)
+        grids[self._places[0], :, self._places[1]] = worlds.T
+        return grids
 
     def slope(self, weights: Floats) -> tuple[float, Floats]:
-        """The log-likelihood and its gradient."""
-        grid, total, gradient = self._grid(weights), 0.0, np.zeros(self._shape)
+        """The log-likelihood and its gradient, averaged over any rows that `weights` has."""
+        grids, total, gradient = self._grids(weights), 0.0, np.zeros(self._shape)
         for batch in self._batches:
-            value, chances, credit = batch.explain(grid)
-            errors = (batch.targets - chances) * credit[:, None]
-            gradient += batch.contexts.T @ (errors[:, None, :] @ batch.features)[:, 0]
+            value, chances, credit = batch.explain(grids)
+            errors = credit[:, None, :] @ (batch.targets[:, None] - chances)
+            gradient += batch.contexts.T @ (errors @ batch.features)[:, 0]
             total += value
-        return total, gradient[self._context_of, self._feature_of]
+        return total, gradient[self._places]
 
     def information(self, weights: Floats) -> Floats:
-        """Fisher's information, each choice counting as far as it was meant."""
-        grid, information = self._grid(weights), np.zeros((len(weights),) * 2)
+        """Fisher's information, averaged as for `slope`."""
+        grids, information = self._grids(weights), np.zeros((weights.shape[-1],) * 2)
         for batch in self._batches:
-            _, chances, credit = batch.explain(grid)
-            drawn, shares = _thinned(batch.features, chances)
-            centred = drawn - chances[:, None, :] @ batch.features
-            centred *= np.sqrt(shares * credit[:, None])[:, :, None]
-            design = centred.take(self._feature_of, axis=2)
-            design *= batch.contexts.take(self._context_of, axis=1)[:, None, :]
-            design = design.reshape(-1, len(weights))
-            information += design.T @ design
-        return information
+            _, chances, credit = batch.explain(grids)
+            if weights.ndim == 1:
+                drawn, shares = _thinned(batch.features, chances[:, 0])
+                centred = drawn - chances @ batch.features
+                centred *= np.sqrt(shares * credit)[:, :, None]
+                left = right = batch.design(centred, self._places).reshape(-1, len(information))
+            else:
+                credited = (chances * credit[:, :, None]).transpose(0, 2, 1)
+                curvature = -credited @ chances
+                np.einsum("cii->ci", curvature)[:] += credited.sum(axis=2)
+                design = batch.design(batch.features, self._places)
+                left, right = (
+                    m.reshape(-1, len(information)) for m in (design, curvature @ design)
+                )
+            information += left.T @ right
+        return (information + information.T) / 2

@@ -1,5 +1,6 @@
 """Rules as the user sees them, and what she may say about one."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,6 +14,20 @@ class Claim:
     worse: tuple[int, ...]
     parent: str | None = None  # it holds only where this variable
     given: tuple[int, ...] = ()  # has one of these values
+
+    def fits(self, sizes: Mapping[str, int]) -> bool:
+        """Whether it makes sense for attributes with so many values. Other parents are flags."""
+        own = {*range(sizes.get(self.attribute, 0))}
+        cases = (
+            {*range(sizes[self.parent])} if self.parent in sizes else {1} if self.parent else set()
+        )
+        return (
+            all(side and {*side} <= own for side in (self.better, self.worse))
+            and not {*self.better} & {*self.worse}
+            and self.parent != self.attribute
+            and bool(self.given) == bool(self.parent)
+            and {*self.given} <= cases
+        )
 
     @property
     def condition(self) -> dict[str, tuple[int, ...]]:

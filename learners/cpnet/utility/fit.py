@@ -18,8 +18,11 @@ from .tables import Floats, Scope
 
 HALF_LIFE = 1200  # in choices: for the slow drift that no break accounts for
 _AFRESH = 100  # with so few choices, an earlier fit's guesses would stick
-_OWN = (1.0, 0.5)  # the size and spread of an attribute's own table; see `Site`
-_LINK = (0.9, 0.4)
+_SCARCE, _FEW_OPTIONS = range(18, 128), 2600  # where `_averaged` is worth its time
+_WORLDS = 32
+_STEPS = (1, 1, 1, 1, 1, 1, 0.7, 0.7, 0.5, 0.4, 0.3, 0.2)
+_OWN = (1.0, 0.35)  # the size and spread of an attribute's own table; see `Site`
+_LINK = (1.0, 0.35)
 _CHANGE = (1.0, 0.7)
 
 
@@ -86,7 +89,11 @@ def fit(
         np.concatenate(context_of),
         np.concatenate(feature_of),
     )
-    weights, covariance, variances, needed = _infer(likelihood, sites, weights, variances)
+    scarce = len(choices) in _SCARCE and sum(len(c.options) for c in choices) <= _FEW_OPTIONS
+    posterior = _infer(likelihood, sites, weights, variances, sweeps=2 if scarce else 5)
+    if scarce:
+        posterior = _averaged(likelihood, sites, *posterior[:3])
+    weights, covariance, variances, needed = posterior
 
     scopes = [block.scope for block in layout.blocks]
     changes: dict[float, dict[Scope, float]] = {}
@@ -130,11 +137,11 @@ def _each_weight(sites: Sequence[Site], values: Floats) -> Floats:
 
 
 def _infer(
-    likelihood: Likelihood, sites: Sequence[Site], weights: Floats, variances: Floats
+    likelihood: Likelihood, sites: Sequence[Site], weights: Floats, variances: Floats, sweeps: int
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """Alternate between the most probable weights and the tables' scales, until both settle."""
     value, slope = likelihood.slope(weights)
-    for sweeps_left in reversed(range(8)):
+    for sweeps_left in reversed(range(sweeps)):
         precisions = 1 / _each_weight(sites, variances)
         covariance = np.linalg.inv(likelihood.information(weights) + np.diag(precisions))
         covariance = (covariance + covariance.T) / 2
@@ -158,3 +165,32 @@ def _infer(
             break
         variances = proposed
     return weights, covariance, variances, needed
+
+
+def _averaged(
+    likelihood: Likelihood,
+    sites: Sequence[Site],
+    weights: Floats,
+    covariance: Floats,
+    variances: Floats,
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Variational Newton steps: slope and curvature are averaged over plausible weights.
+
+    With little evidence the most probable weights explain each choice perfectly or write it off
+    as a slip, and so hide what a dependency would gain. The points are the same at every fit.
+    """
+    points, information = np.random.default_rng(0), None
+    for turn, length in enumerate(_STEPS):
+        half = (
+            points.standard_normal((_WORLDS // 2, len(weights))) @ np.linalg.cholesky(covariance).T
+        )
+        worlds = np.vstack([weights + half, weights - half])
+        if information is None or turn % 2:
+            information = likelihood.information(worlds)
+        precisions = 1 / _each_weight(sites, variances)
+        covariance = np.linalg.inv(information + np.diag(precisions))
+        step = covariance @ (likelihood.slope(worlds)[1] - precisions * weights)
+        proposed, needed = weigh_tables(sites, weights + step, covariance, variances)
+        weights, used = weights + length * step, variances
+        variances = np.sqrt((variances + 0.01) * (proposed + 0.01)) - 0.01
+    return weights, (covariance + covariance.T) / 2, used, needed

@@ -18,7 +18,7 @@ from .tables import Floats
 _SCALES = np.geomspace(0.04, 10, 19)
 _VARIANCES = np.concatenate([[1e-5], np.geomspace(1e-4, 100, 49)])
 _TYPICAL = np.geomspace(0.15, 5, 13)
-_USUAL_TYPICAL, _TYPICAL_SPREAD = 1.0, 0.8  # log-normal
+_USUAL_TYPICAL, _TYPICAL_SPREAD = 1.4, 0.8  # log-normal
 
 
 class Site(NamedTuple):
@@ -30,7 +30,7 @@ class Site(NamedTuple):
 
     @property
     def first_variance(self) -> float:
-        return self.variance or self.prior * (self.size * _USUAL_TYPICAL) ** 2
+        return self.variance or self.prior * self.size**2
 
 
 def _cavities(

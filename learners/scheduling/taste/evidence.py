@@ -1,5 +1,6 @@
 """What the user chose or said, in the form in which it is kept."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,6 +30,8 @@ _TRUST: dict[Source, tuple[float, float]] = {
     "refusal": (1.0, 0.2),
 }
 _FIRST_LETTER = ord("a")
+_SIZES = np.array([len(values) for values in VALUES.values()])
+_MAX_SLOTS = 2000
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,22 @@ class Evidence:
         slots = {name: row.tobytes().decode() for name, row in zip(VALUES, letters, strict=True)}
         return cls(source, at, traits, slots, chosen)
 
+    def __post_init__(self) -> None:
+        sizes = {len(letters) for letters in self.slots.values()}
+        if len(sizes) != 1 or not 0 <= (self.chosen or 0) < min(sizes) <= _MAX_SLOTS:
+            raise ValueError("evidence needs a letter for each slot, and a choice among them")
+        if not math.isfinite(self.at):
+            raise ValueError("evidence needs a time")
+
     @cached_property
     def options(self) -> Codes:
-        letters = "".join(self.slots[name] for name in VALUES).encode()
-        return np.frombuffer(letters, np.int8).reshape(len(VALUES), -1).T - _FIRST_LETTER
+        """An attribute that was not recorded, or has values unknown here, says nothing."""
+        blank = "a" * len(next(iter(self.slots.values())))
+        letters = "".join(self.slots.get(name, blank) for name in VALUES).encode("ascii", "replace")
+        codes = np.frombuffer(letters, np.uint8).reshape(len(VALUES), -1).T - np.uint8(
+            _FIRST_LETTER
+        )
+        return np.asarray(codes * (codes < _SIZES).all(axis=0), np.int8)
 
     @property
     def said(self) -> bool:

@@ -50,14 +50,18 @@ _FEW = 12  # more changes to the calendar's past than this call for a full fit
 
 
 class Taste:
-    def __init__(self, zone: tzinfo, hours: WeeklyHours) -> None:
+    def __init__(
+        self, zone: tzinfo, hours: WeeklyHours, corrections: Iterable[Correction] = ()
+    ) -> None:
         self.zone, self.hours = zone, hours
         self.attributes = attributes(hours)
         self.evidence: dict[str, Evidence] = {}
         self.memory = Memory()
         self.tags = Tags()
         self.learner = Learner(self._layout())
-        self.corrections: tuple[Correction, ...] = ()  # oldest first
+        sizes = {variable.name: len(variable.values) for variable in self.attributes}
+        # Oldest first. Those from another version of the attributes cannot be applied.
+        self.corrections = tuple(c for c in corrections if c.claim.fits(sizes))
         self._corrected_for: object = None
         self._correction: tuple[list[Correction], Utility] = [], self.learner.utility
 

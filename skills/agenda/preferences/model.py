@@ -44,8 +44,7 @@ class Preferences:
         """The last full fit, and a quick step for each piece of evidence since."""
         from ....learners.scheduling.taste.model import Taste
 
-        taste = Taste(self._settings.zone, self._settings.hours)
-        taste.corrections = tuple(self._corrections.values())
+        taste = Taste(self._settings.zone, self._settings.hours, self._corrections.values())
         query = "SELECT fit FROM preference_fit WHERE setting = ?"
         row = self._db.execute(query, (self._setting,)).fetchone()
         evidence = dict(self._read.items() + self._said.items())

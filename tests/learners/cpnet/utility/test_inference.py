@@ -56,6 +56,14 @@ def test_gradient_and_information_match_finite_differences():
     assert bend == pytest.approx((low_slope - high_slope) / 2, abs=2e-3)
 
 
+def test_averages_over_worlds_are_those_of_the_single_worlds():
+    rng = np.random.default_rng(3)
+    likelihood = likelihood_of(random_choices(rng, [2, 3, 9, 20], lapse=0.1))
+    worlds = 0.3 * rng.standard_normal((3, LAYOUT.size))
+    for measure in (likelihood.information, lambda weights: likelihood.slope(weights)[1]):
+        assert np.allclose(measure(worlds), np.mean([measure(w) for w in worlds], 0), atol=1e-3)
+
+
 def test_sampled_information_is_close_to_the_exact_one():
     rng = np.random.default_rng(2)
     choices = random_choices(rng, [60] * 60, lapse=0.1)

@@ -9,6 +9,7 @@ from paribus.daemon.messages.calendars import Occurrence
 from paribus.learners.scheduling.attributes import COLUMN, VALUES, Meeting
 from paribus.learners.scheduling.intervals import lasting
 from paribus.learners.scheduling.taste.backtest import replay
+from paribus.learners.scheduling.taste.evidence import Evidence
 from paribus.learners.scheduling.taste.history import Diary, lessons
 from paribus.learners.scheduling.taste.model import Taste
 
@@ -123,6 +124,14 @@ def test_slots_are_described_by_what_is_around_them():
     assert seen["load"] == ["busy", "busy", "busy", "empty"]
     assert seen["notice"][2:] == ["today", "tomorrow"]
     assert seen["their time"][1:3] == ["night", "early or late"]
+
+
+def test_evidence_from_other_versions_is_read_as_far_as_it_goes():
+    options = Evidence("pick", 0, (), {"hour": "jp", "load": "aé", "weather": "ab"}).options
+    assert options[:, COLUMN["hour"]].tolist() == [9, 15]
+    assert options.sum() == 24
+    with pytest.raises(ValueError, match="a letter for each slot"):
+        Evidence("pick", 0, (), {"hour": "jp", "load": "a"})
 
 
 def test_the_reason_given_is_what_raised_the_score():
