@@ -40,7 +40,7 @@ class MoveMeeting(Command[Arrangement]):
     dry_run: bool = Field(False, description="Only say what would be sent, and to whom.")
 
 
-class AnswerMeeting(Command[Reply]):
+class AnswerMeeting(Command[Arrangement]):
     """Confirm or turn down a proposed time, or a peer's request past its daily budget."""
 
     topic = "agenda/meeting/answer"

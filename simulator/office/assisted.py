@@ -235,9 +235,10 @@ class AssistedOffice(Office):
 
     def _add_task(self, person: Colleague, hours: int, due: datetime) -> None:
         command = tasks.AddTask(title="Report", hours=hours, due=due.isoformat())
-        number = self.computers[person.address].ask(command).task.number
+        task = self.computers[person.address].ask(command).task
+        assert task
         self.counts["tasks"] += 1
-        self.at(due, partial(self._hand_in, person, number))
+        self.at(due, partial(self._hand_in, person, task.number))
 
     def _hand_in(self, person: Colleague, number: int) -> None:
         computer = self.computers[person.address]

@@ -24,10 +24,10 @@ _COUNTER_GAIN = 1.5  # a time that someone proposes herself is one that she like
 @handles
 def begin(desk: Desk, command: Negotiate, now: datetime) -> Outputs:
     negotiation = desk.negotiations.get(command.brief.meeting) or Negotiation(command.brief)
-    negotiation.brief, negotiation.search = command.brief, Search()
-    negotiation.cancelled = False
+    # For a move, each guest is still reached in the way that she was invited.
+    negotiation.search, negotiation.cancelled = Search(), False
     yield from ensure_policy(desk)
-    yield from steps.survey(negotiation)
+    yield from steps.survey(desk, negotiation)
     yield from steps.save(desk, negotiation)
 
 
@@ -79,7 +79,7 @@ def _weigh(
     elif proposal and stance.proposal == "refused":
         yield from _heard(desk, negotiation, person, False, now)
         negotiation.search.refused.append(proposal)
-        yield from steps.survey(negotiation)
+        yield from steps.survey(desk, negotiation)
     elif stage == "holding" and person == desk.me and stance.proposal:
         yield from _put_to_peers(desk, negotiation, stance.proposal == "accepted", now)
     elif (stage == "confirming" and stance.proposal == "accepted") or (
@@ -136,7 +136,7 @@ def _refuse_agreed(
         search.refused.append(agreed)
     if negotiation.stage in ("booking", "inviting", "closed") and agreed > now:
         search.widened = False
-        yield from steps.survey(negotiation)
+        yield from steps.survey(desk, negotiation)
 
 
 def _let_go(desk: Desk, negotiation: Negotiation, person: str, now: datetime) -> Outputs:
@@ -149,7 +149,7 @@ def _let_go(desk: Desk, negotiation: Negotiation, person: str, now: datetime) ->
     negotiation.called.pop(person, None)
     yield Noticed(text=f'{person} withdrew from "{brief.title}". It goes on without them.')
     if negotiation.stage != "holding":
-        yield from call(desk, negotiation, list(negotiation.called))
+        yield from call(desk, negotiation, dict.fromkeys([desk.me, *negotiation.called]))
     if negotiation.awaited.pop(person, None):
         yield from _go_on_if_all_heard(desk, negotiation, now)
 
@@ -222,7 +222,7 @@ def end_step(desk: Desk, message: steps.StepEnded, now: datetime) -> Outputs:
     else:
         negotiation.search.silent.append(listed(negotiation.awaited).replace(desk.me, "you"))
         negotiation.search.refused += filter(None, [negotiation.proposal])
-        yield from steps.survey(negotiation)
+        yield from steps.survey(desk, negotiation)
     yield from steps.save(desk, negotiation)
 
 

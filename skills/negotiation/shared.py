@@ -46,7 +46,7 @@ def _in_words(words: Wording, letter: Call | Stance) -> str:
     if letter.times:
         parts.append(f"rank {', '.join(map(words.moment, letter.times))}")
     about = f'"{letter.title}", {words.length(letter.minutes)}, with {listed(letter.guests)}'
-    return f"{about}: {'; '.join(parts) or 'it is off'}"
+    return f"{about}: {'; '.join(parts) or 'no time is agreed or proposed'}"
 
 
 def _stance_in_words(words: Wording, stance: Stance) -> Iterator[str]:

@@ -29,10 +29,17 @@ class ForgetNegotiation(Message):
     uid: str
 
 
-def survey(negotiation: Negotiation) -> Outputs:
+def _withdraw(desk: Desk, negotiation: Negotiation) -> Outputs:
+    """Take back what was last asked, which frees any held time."""
+    negotiation.proposal, negotiation.times, negotiation.awaited = None, (), {}
+    yield from call(desk, negotiation, list(negotiation.called))
+
+
+def survey(desk: Desk, negotiation: Negotiation) -> Outputs:
     """Start from the organiser's calendar as it is now."""
-    negotiation.stage, negotiation.awaited = "surveying", {}
-    negotiation.proposal, negotiation.times = None, ()
+    if negotiation.proposal:
+        yield from _withdraw(desk, negotiation)
+    negotiation.stage, negotiation.awaited, negotiation.times = "surveying", {}, ()
     yield Survey(meeting=negotiation.uid, also=tuple(negotiation.search.counters))
 
 
@@ -74,8 +81,7 @@ def _offer(desk: Desk, negotiation: Negotiation, options: Options, now: datetime
     peers = negotiation.brief.peers
     yield from expect(desk, negotiation, "ranking", peers, now)
     negotiation.search.offered += negotiation.times
-    # The organiser's agenda hears too, as it may still hold a time that was refused.
-    yield from call(desk, negotiation, [desk.me, *peers])
+    yield from call(desk, negotiation, peers)
 
 
 def propose(desk: Desk, negotiation: Negotiation, starts: list[datetime], now: datetime) -> Outputs:
@@ -172,16 +178,14 @@ def _fail(
         text = f"None of the {len(set(search.offered))} times that I asked about suits everyone."
     else:
         text = f"No {'other ' if negotiation.agreed else ''}time in those dates suits everyone."
-    negotiation.proposal, negotiation.times = None, ()
-    yield from call(desk, negotiation, list(negotiation.called))
+    yield from _withdraw(desk, negotiation)
     outcome: Outcome = "unanswered" if silent else "no time"
     yield from close(desk, negotiation, outcome, text, now, alternatives=alternatives)
 
 
 def cancel(desk: Desk, negotiation: Negotiation, why: str, now: datetime) -> Outputs:
-    negotiation.agreed = negotiation.proposal = None
-    negotiation.times, negotiation.cancelled = (), True
-    yield from call(desk, negotiation, list(negotiation.called))
+    negotiation.agreed, negotiation.cancelled = None, True
+    yield from _withdraw(desk, negotiation)
     yield from mail(desk, negotiation, "Cancelled", negotiation.brief.mailed, now)
     yield from close(desk, negotiation, "cancelled", why, now)
 

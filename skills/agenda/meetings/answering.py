@@ -82,7 +82,8 @@ def answer_if_free(agenda: Agenda, message: AnswerIfFree, now: datetime) -> Outp
         agenda.preferences.note_refusal(key, for_ranking(agenda, meeting), hold.span, now)
     record(agenda, "you", text, now)
     yield from keep_and_tell(agenda, meeting, now)
-    yield Reply(text="\n".join([text, *agenda.calendar.doubts(now)]))
+    text = "\n".join([text, *agenda.calendar.doubts(now)])
+    yield messages.Arrangement(number=meeting.number, uid=meeting.uid, text=text)
 
 
 def _accept(

@@ -113,7 +113,8 @@ def _asks(call: Call) -> object:
 
 
 def _open_with(agenda: Agenda, organiser: str, now: datetime) -> int:
-    return sum(m.organiser == organiser and not m.call.agreed for m in current(agenda, now))
+    theirs = (meeting for meeting in current(agenda, now) if meeting.organiser == organiser)
+    return sum(booking_of(agenda, meeting) is None for meeting in theirs)
 
 
 def _book_agreed(agenda: Agenda, meeting: Attendance, now: datetime) -> Changing:

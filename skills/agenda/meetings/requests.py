@@ -64,7 +64,7 @@ def arrange(agenda: Agenda, command: messages.ArrangeMeeting, now: datetime) -> 
 @handles
 def move(agenda: Agenda, command: messages.MoveMeeting, now: datetime) -> Outputs:
     meeting = find(agenda, command.which, now)
-    if meeting.wish is None:
+    if (wish := meeting.wish) is None:
         yield from _ask_organiser(agenda, meeting, command, now)
         return
     when = "the same dates"
@@ -74,7 +74,7 @@ def move(agenda: Agenda, command: messages.MoveMeeting, now: datetime) -> Output
             raise Refusal('A move changes only the time. Name one, such as "thursday afternoon".')
         wish, when = _read_wish(agenda, phrase, meeting.call.minutes, now)
         meeting = meeting.changed(wish=wish)
-    elif meeting.wish.starts:
+    elif wish.starts:
         raise Refusal('Say when to move it to, such as "next week".')
     yield from negotiate(agenda, meeting, when, now, command.dry_run)
 

@@ -66,6 +66,7 @@ def test_a_declined_time_is_replaced_by_one_that_does_not_overlap_it(team):
     a.answer()
     first = b.meetings[0].proposal
     b.answer(accept=False)
+    assert first not in [hold.start for hold in a.holds + b.holds]
     a.answer()
     b.answer()
     assert abs(b.start_of(uid) - first) >= timedelta(hours=1)

@@ -97,7 +97,7 @@ def test_three_daemons_and_a_mail_guest_agree_though_one_is_killed(
             assert person.json("meeting", "list")[0]["start"] == "2027-03-09T12:00:00Z"
             assert not person.json("status")["faults"]
         shared = b.chat("what did you share?")
-        assert "ranks 1. Tue 9 March 13:00" in shared and "Dentist" not in shared
+        assert "to a@example.org: ranks 1. Tue 9 March" in shared and "Dentist" not in shared
 
 
 def test_the_sample_keeps_each_user_to_her_own_topics(broker, credentials):
