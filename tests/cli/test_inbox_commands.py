@@ -1,7 +1,8 @@
 import mailbox
+from email import message_from_bytes, policy
 
 import pytest
-from invitation_mail import GENUINE, SERVER, eml, event
+from invitation_mail import GENUINE, SERVER, eml, event, letter
 
 
 @pytest.fixture
@@ -66,3 +67,20 @@ def test_a_title_cannot_steer_the_terminal(invite):
     said = invite(event(title="\x1b[2J[bold]Hello\\n2. Forged item"))
     assert "\x1b" not in said
     assert len(said.splitlines()) == 2
+
+
+@pytest.mark.parametrize("form", ["mbox", "forwarded", "attached", "emlx"])
+def test_every_invitation_in_a_file_is_read(paribus, tmp_path, form):
+    mails, outer = [eml(event()), eml(event("0303T15", uid="other"))], letter("For you.")
+    if form == "mbox":
+        separator = b"\nFrom colleague@example.org Mon Feb  1 09:00:00 2027\n"
+        raw = b"".join(separator + mail for mail in (*mails, outer.as_bytes()))
+    else:
+        for mail in mails:
+            if form == "attached":
+                outer.add_attachment(mail, "application", "octet-stream", filename="Mail.EML")
+            else:
+                outer.add_attachment(message_from_bytes(mail, policy=policy.default))
+        raw = b"1234    \n" * (form == "emlx") + outer.as_bytes()
+    (tmp_path / "saved").write_bytes(raw)
+    assert paribus.json("inbox", "add", tmp_path / "saved")["items"] == ["1", "2"]

@@ -96,8 +96,8 @@ class User:
 
     def receive(self, raw):
         """As from an account. Returns what the user is told."""
-        mail = read_mail(raw, self.computer.settings.zone, SERVER)
-        return self.ask(ReceiveMail(mails=(mail,))).text
+        mails = read_mail(raw, self.computer.settings.zone, SERVER)
+        return self.ask(ReceiveMail(mails=tuple(mails))).text
 
     def inbox(self):
         return self.ask(ListInbox()).items

@@ -2,6 +2,7 @@
 
 MAX_MAIL_BYTES = 50_000_000
 MAX_PARTS = 1000
+MAX_CALENDAR_PARTS = 50
 MAX_CALENDAR_BYTES = 2_000_000
 MAX_HEADER = 4000  # Characters read of one header.
 MAX_BODY = 20_000  # Characters searched for a question.

@@ -8,10 +8,11 @@ from pathlib import Path
 from ....config.refusal import Refusal
 from ...messages.base import Message, Progress, one_line
 from ...messages.lifecycle import Started
-from ...messages.mail import AddMailFile, CheckMail, ReceiveMail
+from ...messages.mail import AddMailFile, CheckMail, Mail, ReceiveMail
 from ...messages.notices import Noticed
 from ...outputs import Cancel, Delegate, Outputs, Poll, Wake
 from ...service import handles
+from .limits import BACKLOG
 from .sources import Batch, from_imap, from_maildir, read_file
 from .state import Mailroom
 
@@ -59,18 +60,33 @@ def check(room: Mailroom, command: CheckMail, now: datetime) -> Outputs:
 
 @handles
 def add_file(room: Mailroom, command: AddMailFile, now: datetime) -> Outputs:
-    from .reading import read_mail
-
     path = Path(command.path)
     try:
         if path.exists() and not path.is_file():
             raise Refusal("it is not a file")
-        mail = read_mail(read_file(path), room.settings.zone)
+        mails = _mails_in_file(room, read_file(path))
     except OSError as error:
         raise Refusal(one_line(f"Cannot read {path}: {error.strerror}.")) from None
     except Refusal as refusal:
         raise Refusal(one_line(f"{path.name}: {refusal}.")) from None
-    yield Delegate(ReceiveMail(mails=(mail,), attended=True))
+    yield Delegate(ReceiveMail(mails=tuple(mails), attended=True))
+
+
+def _mails_in_file(room: Mailroom, raw: bytes) -> list[Mail]:
+    """Ordinary mail in an mbox is passed over, unless there is nothing else."""
+    from .mime import NotScheduling, mails_in
+    from .reading import read_mail
+
+    pieces, mails = mails_in(raw), []
+    if len(pieces) > BACKLOG:
+        raise Refusal(f"it holds more than {BACKLOG} mails")
+    for piece in pieces:
+        try:
+            mails += read_mail(piece, room.settings.zone)
+        except NotScheduling:
+            if piece is pieces[-1] and not mails:
+                raise
+    return mails
 
 
 def _batches(room: Mailroom) -> Iterator[Batch]:
@@ -89,11 +105,12 @@ def _batches(room: Mailroom) -> Iterator[Batch]:
 
 
 def _pass_on(room: Mailroom, batch: Batch, quietly: bool = False) -> Iterator[Message]:
-    from .reading import NotScheduling, read_mail
+    from .mime import NotScheduling
+    from .reading import read_mail
 
     for raw in batch.mails:
         try:
-            mail = read_mail(raw, room.settings.zone, room.settings.mail.trusted_server)
+            mails = read_mail(raw, room.settings.zone, room.settings.mail.trusted_server)
         except NotScheduling:
             continue
         except Refusal as refusal:
@@ -102,4 +119,4 @@ def _pass_on(room: Mailroom, batch: Batch, quietly: bool = False) -> Iterator[Me
             # One mail that trips the library must not stop all that come after it.
             _log.exception("A mail could not be parsed")
         else:
-            yield ReceiveMail(mails=(mail,), quietly=quietly)
+            yield ReceiveMail(mails=tuple(mails), quietly=quietly)

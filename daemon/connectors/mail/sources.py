@@ -116,4 +116,4 @@ def _worth_reading(client: Any, uid: int, size: int) -> bool:
     if not _SMALL_BYTES < size <= MAX_MAIL_BYTES:
         return size <= _SMALL_BYTES
     structure = str(client.fetch([uid], ["BODYSTRUCTURE"])).lower()
-    return any(word in structure for word in ("calendar", "'ics'", ".ics"))
+    return any(word in structure for word in ("calendar", "'ics'", ".ics", ".eml"))

@@ -10,7 +10,13 @@ from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from ....daemon.messages.agenda import Span
-from ....learners.scheduling.intervals import Interval, minute_of_day, subtract, weekly_spans
+from ....learners.scheduling.intervals import (
+    Interval,
+    intersect,
+    minute_of_day,
+    subtract,
+    weekly_spans,
+)
 from ....learners.scheduling.slots import varied
 from ....learners.scheduling.wording import counted, listed
 from ..availability import open_slots
@@ -31,7 +37,7 @@ _DAYTIME = (8 * 60, 19 * 60)
 _MOVABLE_PEOPLE = 8  # A larger meeting is not moved for one guest,
 _INTIMATE_PEOPLE = 3  # and only a small one for her taste,
 _CLEARLY_BETTER = 2.0  # when she is about seven times likelier to choose the other time.
-_DATES_NAMED = 6
+_NAMED = 6
 MOST_SKIPPED = 10
 _AFTER_HOURS = "You are free, but it is outside your working hours."
 
@@ -62,26 +68,44 @@ def invitation_at(agenda: Agenda, invitation: Invitation, slot: Interval, now: d
 
 
 def on_invitation(agenda: Agenda, invitation: Invitation, now: datetime) -> Advice:
-    part, slot = invitation.part, invitation.span
-    if part.entry.transparent or slot.minutes == 0:
+    if invitation.part.entry.transparent or invitation.span.minutes == 0:
         return Advice(action="accept", why="It blocks no time.")
-    if invitation.is_series:
-        return _on_series(agenda, invitation, now)
+    advice = (_on_series if invitation.is_series else _on_single)(agenda, invitation, now)
+    spans = [date.span for date in invitation.dates]
+    rivals = [
+        f"item {number}"
+        for number, times in invitation.rivals
+        if times[0].start < spans[-1].end and spans[0].start < times[-1].end
+        if intersect(spans, times)
+    ]
+    if advice.action != "accept" or not rivals:
+        return advice
+    why = f"{advice.why} It overlaps {listed(_some(rivals))}, which you have not answered."
+    return advice.model_copy(update={"why": why})
+
+
+def _some(names: list[str]) -> list[str]:
+    return names[:_NAMED] + [f"{len(names) - _NAMED} more"] * (len(names) > _NAMED)
+
+
+def _on_single(agenda: Agenda, invitation: Invitation, now: datetime) -> Advice:
+    part, slot = invitation.part, invitation.span
     verdict = invitation_at(agenda, invitation, slot, now)
     if verdict.possible is False:
-        movable = len(invitation.people(agenda)) <= _MOVABLE_PEOPLE
-        times = other_times(agenda, invitation, now) if movable else ()
-        return Advice(
-            action="propose" if times else "decline",
-            why=verdict.reason,
-            times=times,
-            clashes=(_span(slot),),
-        )
+        return _elsewhen(agenda, invitation, verdict.reason, now, (_span(slot),))
     if part.proposal and part.proposal.span == slot:
         advice = Advice(action="accept", why="It is the time that you proposed.")
     else:
         advice = _by_habit(agenda, invitation, now)
     return _qualified(advice, verdict)
+
+
+def _elsewhen(
+    agenda: Agenda, invitation: Invitation, why: str, now: datetime, clashes: tuple[Span, ...] = ()
+) -> Advice:
+    movable = len(invitation.people(agenda)) <= _MOVABLE_PEOPLE
+    times = other_times(agenda, invitation, now) if movable else ()
+    return Advice(action="propose" if times else "decline", why=why, times=times, clashes=clashes)
 
 
 def _qualified(advice: Advice, verdict: Verdict) -> Advice:
@@ -142,7 +166,11 @@ def other_times(agenda: Agenda, invitation: Invitation, now: datetime) -> tuple[
     # The other dates of its series are no place to move it to.
     others = [Interval(e.start, e.end) for e in agenda.calendar.find(invitation.thread.uid)]
     spans = subtract(_around(slot), [*others, slot])
-    times = good_times(agenda, meeting_of(agenda, invitation), spans, now, near=slot.start)
+    (near,), meeting = _around(slot), meeting_of(agenda, invitation)
+    wanted = [time for _, times in invitation.rivals for time in times if time.overlaps(near)]
+    times = good_times(agenda, meeting, subtract(spans, wanted), now, near=slot.start)
+    if wanted and not times:
+        times = good_times(agenda, meeting, spans, now, near=slot.start)
     verdicts = (invitation_at(agenda, invitation, Interval(t.start, t.end), now) for t in times)
     return tuple(time for time, verdict in zip(times, verdicts, strict=True) if verdict.possible)
 
@@ -150,9 +178,7 @@ def other_times(agenda: Agenda, invitation: Invitation, now: datetime) -> tuple[
 def _by_habit(agenda: Agenda, invitation: Invitation, now: datetime) -> Advice:
     slot, meeting = invitation.span, meeting_of(agenda, invitation)
     if not invitation.part.entry.all_day and _outside_hours(agenda, slot):
-        times = other_times(agenda, invitation, now)
-        movable = times and len(meeting.people) <= _MOVABLE_PEOPLE
-        return Advice(action="propose" if movable else "decline", why=_AFTER_HOURS, times=times)
+        return _elsewhen(agenda, invitation, _AFTER_HOURS, now)
     if habit := decline_pattern(agenda, slot, invitation.thread.organizer):
         return Advice(action="decline", why=f"You are free, but {habit}.")
     minutes, ignoring = round(meeting.minutes), [invitation.thread.uid]
@@ -191,8 +217,7 @@ def _on_series(agenda: Agenda, invitation: Invitation, now: datetime) -> Advice:
     if together.possible is False:
         return Advice(action="decline", why=together.reason, clashes=tuple(map(_span, slots)))
     if faults:
-        named = [agenda.words.day(slot.start) for slot in faults][:_DATES_NAMED]
-        named += [f"{len(faults) - _DATES_NAMED} more"] * (len(faults) > _DATES_NAMED)
+        named = _some([agenda.words.day(slot.start) for slot in faults])
         first = next(iter(faults.values())).reason
         why = f"It clashes on {len(faults)} of {dates}: {listed(named)}. {first}"
         few = len(faults) <= min(len(good), MOST_SKIPPED)
@@ -202,7 +227,8 @@ def _on_series(agenda: Agenda, invitation: Invitation, now: datetime) -> Advice:
         return Advice(action="decline", why=_AFTER_HOURS)
     if habit := decline_pattern(agenda, slots[0], invitation.thread.organizer, recurring=True):
         return Advice(action="decline", why=f"You are free, but {habit}.")
-    return _qualified(Advice(action="accept", why=f"You are free on all {dates}."), together)
+    every = {1: "its one date", 2: "both dates"}.get(len(slots), f"all {dates}")
+    return _qualified(Advice(action="accept", why=f"You are free on {every}."), together)
 
 
 def _outside_hours(agenda: Agenda, slot: Interval) -> bool:

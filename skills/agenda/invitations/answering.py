@@ -17,6 +17,7 @@ from ..log import record
 from ..reading import read_request
 from ..state import Agenda, Hold
 from .advice import MOST_SKIPPED, good_times, invitation_at, meeting_of, other_times, verdict_at
+from .following import follow
 from .inbox import fresh_advice
 from .learning import learn_from, wonder
 from .naming import name_of, quoted
@@ -45,7 +46,10 @@ def answer(agenda: Agenda, order: AnswerItem, now: datetime) -> Outputs:
 
 @handles
 def answer_now(agenda: Agenda, message: AnswerNow, now: datetime) -> Outputs:
-    item, subject = find(agenda, message.order.item, now)
+    item, _ = find(agenda, message.order.item, now)
+    if thread := threads(agenda).get(item.uid or ""):
+        yield from follow(agenda, thread, now)
+    item, subject = find(agenda, item.id, now)
     answered = yield from give_answer(agenda, item, subject, message.order, "you", now)
     yield inbox_changed(agenda, now)
     yield answered
@@ -67,12 +71,16 @@ def give_answer(
     named_time = bool(order.start or order.when)
     if named_time and not (order.answer == "propose" and isinstance(subject, Invitation)):
         raise Refusal("A time can only be proposed in answer to an invitation.")
-    if item.answer == order.answer and not (named_time or order.skip_clashes):
-        return Answered(item=item.id, text="You have given that answer already.")
+    already = Answered(item=item.id, text="You have given that answer already.")
+    refinable = order.answer in ("accept", "tentative") and isinstance(subject, Invitation)
+    if item.answer == order.answer and not (named_time or refinable):
+        return already
     advice = fresh_advice(agenda, item, subject, now)
     before, after, question = threads(agenda).get(item.uid or ""), None, ""
     if isinstance(subject, Invitation):
         after, text = _answer_invitation(agenda, item, subject, order, advice, now)
+        if _answers_in(after) == _answers_in(subject.thread):
+            return already
         if by == "you":
             learn_from(agenda, item, subject, after, advice, now)
             question = wonder(agenda, item, subject, order, advice, now)
@@ -108,6 +116,10 @@ def give_answer(
     return Answered(item=item.id, sends_at=sends_at, asks=bool(question), text="\n".join(lines))
 
 
+def _answers_in(thread: Thread) -> list[object]:
+    return [(p.entry.occurrence, p.answer, p.proposal and p.proposal.span) for p in thread.parts]
+
+
 def _answer_invitation(
     agenda: Agenda,
     item: Item,
@@ -139,14 +151,9 @@ def _answer_invitation(
         if len(advice.clashes) > MOST_SKIPPED:
             raise Refusal(f"Each skipped date is a mail, so I skip at most {MOST_SKIPPED}.")
         clashing = {Interval(span.start, span.end) for span in advice.clashes}
-        for span, planned, part in invitation.dates:
-            if span in clashing and planned:
-                date = {"occurrence": planned, "start": span.start, "end": span.end, "timing": ()}
-                own = part.own or part.entry.occurrence != planned
-                one = part.entry.model_copy(update={**date, "onward": False}) if own else part.entry
-                parts[planned] = part.model_copy(
-                    update={"entry": one, "answer": "decline", "own": own}
-                )
+        for date in invitation.dates:
+            if date.span in clashing and date.planned:
+                parts[date.planned] = date.singled_out("decline")
         text = f"{text[:-1]}, less {counted(len(clashing), 'date')}."
     return thread.model_copy(update={"parts": in_order(parts.values())}), text
 

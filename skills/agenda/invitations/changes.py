@@ -17,7 +17,14 @@ from .naming import name_of
 from .ordering import fingerprint, merged
 from .records import Part, Step, Thread, threads
 from .senders import first_speakers, person_behind, speaks_for
-from .timetable import coming_dates, copies_elsewhere, dates_elsewhere, refuse_excess, save
+from .timetable import (
+    coming_dates,
+    dates_elsewhere,
+    recurs,
+    refuse_excess,
+    save,
+    versions_elsewhere,
+)
 from .undoing import UNDO_TIME, remember
 
 
@@ -30,6 +37,7 @@ class Taken(NamedTuple):
 
 
 Taking = Generator[Output, None, Taken]
+NOTHING_NEW = Taken("Nothing new: that mail is repeated or outdated.", news=False)
 
 
 def take_change(agenda: Agenda, mail: Mail, itip: Itip, now: datetime) -> Taking:
@@ -43,19 +51,10 @@ def take_change(agenda: Agenda, mail: Mail, itip: Itip, now: datetime) -> Taking
     if itip.method == "DECLINECOUNTER":
         return (yield from _counter_declined(agenda, thread, arrivals, now))
     # Judged as if it were genuine, so that a forgery is reported and a mere repeat is not.
-    if (
-        merged(thread, (part.model_copy(update={"vouched": True}) for part in arrivals))
-        == thread.parts
-    ):
-        return Taken("Nothing new: that mail is repeated or outdated.", news=False)
+    if merged(thread, (p.model_copy(update={"vouched": True}) for p in arrivals)) == thread.parts:
+        return NOTHING_NEW
     if not vouched and (itip.method == "CANCEL" or (known and _changes(agenda, thread, arrivals))):
-        text = (
-            f"Not applied: {mail.author or 'an unknown sender'} sent a "
-            f"{'cancellation of' if itip.method == 'CANCEL' else 'change to'} "
-            f"{name_of(agenda, itip.entries[0])}, {_why_not(mail, thread)}."
-        )
-        if (whole := thread.whole) and whole.blocks and whole.item:
-            text += f" To free that time all the same: paribus inbox decline {whole.item}"
+        text = _not_applied(agenda, thread, mail, itip)
         record(agenda, "Paribus", text, now)
         return Taken(text)
     zones = {tuple(text.split("\n")[:2]): text for text in (*thread.zones, *itip.zones)}
@@ -71,10 +70,10 @@ def take_change(agenda: Agenda, mail: Mail, itip: Itip, now: datetime) -> Taking
     dates = coming_dates(agenda, changed, now)
     refuse_excess([date.span for date in dates])
     if not fresh:
-        return Taken("Nothing new: that mail is repeated or outdated.", news=False)
+        return NOTHING_NEW
     if not dates and not stored and not any(part.entry.cancelled for part in fresh):
         return Taken(f"{name_of(agenda, fresh[0].entry)} is over, or years away.", news=False)
-    changed = carry_answers(agenda, thread, changed, dates, now)
+    changed = carry_answers(agenda, thread, changed, now)
     asked = {part.item for part in thread.parts}
     new_items = tuple(
         dict.fromkeys(p.item for p in changed.parts if p.item and p.item not in asked)
@@ -103,14 +102,14 @@ def _thread_for(
     agenda: Agenda, mail: Mail, itip: Itip, stored: Thread | None
 ) -> tuple[Thread, bool]:
     """The thread that a mail would change, and whether anything is known of its event yet."""
-    # A cancellation that came first must not let a stranger claim the UID.
-    live = stored and any(not part.entry.cancelled for part in stored.parts)
-    if stored and (live or itip.organizer in (None, *stored.speakers)):
-        return stored, bool(stored.parts)
-    versions = [v for copy in copies_elsewhere(agenda, itip.uid) for v in copy.versions]
+    versions = versions_elsewhere(agenda, itip.uid)
+    if stored and _still_stands(stored, mail, itip):
+        return stored, bool(stored.parts or versions)
+    if versions and not (versions[0].organizer or versions[0].origin) and itip.organizer:
+        # Outlook's feeds name no organiser, and nor do her own events: it can only be answered.
+        return Thread(uid=itip.uid, organizer=itip.organizer, speakers=()), True
     organizer = (versions[0].organizer or agenda.settings.me) if versions else itip.organizer
-    if not versions and mail.author:
-        organizer = organizer or mail.author
+    organizer = organizer or mail.author
     if organizer is None:
         raise Refusal("it names no organiser")
     speakers = first_speakers(mail, itip, organizer)
@@ -121,17 +120,36 @@ def _thread_for(
     return Thread(uid=itip.uid, organizer=organizer, speakers=speakers), bool(versions)
 
 
-def _why_not(mail: Mail, thread: Thread) -> str:
+def _still_stands(stored: Thread, mail: Mail, itip: Itip) -> bool:
+    """A cancellation that came first must not let a stranger, or a false delegate, claim a UID."""
+    if any(not part.entry.cancelled for part in stored.parts):
+        return True
+    if mail.author == stored.organizer and stored.speakers:
+        return set(stored.speakers) <= set(first_speakers(mail, itip, stored.organizer))
+    return itip.organizer in (None, *stored.speakers)
+
+
+def _not_applied(agenda: Agenda, thread: Thread, mail: Mail, itip: Itip) -> str:
+    why = f"which {thread.organizer} organises"
     if mail.authentication == "failed":
-        return "and your mail server found that sender forged"
-    return f"which {thread.organizer} organises"
+        why = "and your mail server found that sender forged"
+    elif not thread.speakers:
+        why = "for which your calendar names no organiser; change it there"
+    text = (
+        f"Not applied: {mail.author or 'an unknown sender'} sent a "
+        f"{'cancellation of' if itip.method == 'CANCEL' else 'change to'} "
+        f"{name_of(agenda, itip.entries[0])}, {why}."
+    )
+    if (whole := thread.whole) and whole.blocks and whole.item and not recurs(whole.entry):
+        text += f" To free the time that you accepted: paribus inbox decline {whole.item}"
+    return text
 
 
 def _arrivals(
     agenda: Agenda, thread: Thread, mail: Mail, itip: Itip, vouched: bool, now: datetime
 ) -> list[Part]:
     basis = max((entry.sequence for entry in itip.entries if not entry.occurrence), default=0)
-    held = [v for copy in copies_elsewhere(agenda, itip.uid) for v in copy.versions]
+    held = versions_elsewhere(agenda, itip.uid)
     parts = []
     for entry in itip.entries:
         replaces = to_seconds(entry.occurrence) if entry.occurrence else None
@@ -161,15 +179,20 @@ def _uninvites_others(agenda: Agenda, cancel: Entry, invitation: Entry) -> bool:
 
 def _changes(agenda: Agenda, thread: Thread, arrivals: list[Part]) -> bool:
     """A forwarded invitation is no change if the user's calendar shows the very same times."""
-    return bool(thread.parts) or not all(
-        entry.start
-        and entry.end
-        and any(
-            (found.start, found.end) == (entry.start, entry.end) and not found.organised_by_me
+    versions = versions_elsewhere(agenda, thread.uid)
+
+    def shown(entry: Entry) -> bool:
+        if entry.cancelled or not (entry.start and entry.end):
+            return False
+        return any(
+            (found.start, found.end) == (entry.start, entry.end)
+            and entry.occurrence in (None, found.moved_from or found.start)
+            and not (entry.transparent and found.busy)
+            and not (found.origin or found.organizer in agenda.settings.addresses)
             for found in dates_elsewhere(agenda, thread.uid, Interval(entry.start, entry.end))
-        )
-        for entry in (part.entry for part in arrivals)
-    )
+        ) and any(version.sequence >= entry.sequence for version in versions)
+
+    return bool(thread.parts) or not all(shown(part.entry) for part in arrivals)
 
 
 def _announce(
@@ -180,7 +203,7 @@ def _announce(
     for entry in (part.entry for part in fresh):
         old, new = before.at(entry.occurrence) or before.whole, after.at(entry.occurrence)
         known = not old.entry.cancelled if old else held_elsewhere(agenda, after.uid, entry, now)
-        if known and new and (deed := _deed(agenda, old, new)):
+        if known and new and new.vouched and (deed := _deed(agenda, old, new)):
             told.append(deed)
     return " ".join(told[:3]) + (" (And more.)" if told[3:] else "")
 

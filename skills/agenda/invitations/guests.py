@@ -10,7 +10,7 @@ from ..bookings import BookingRecord
 from ..log import record
 from ..numbering import next_number
 from ..state import Agenda
-from .changes import Taken, Taking
+from .changes import NOTHING_NEW, Taken, Taking
 from .naming import name_of
 from .records import Item, items
 from .senders import answering_guest
@@ -65,7 +65,7 @@ def _take(agenda: Agenda, mail: Mail, itip: Itip, entry: Entry, now: datetime) -
     if entry.sequence < revision_of(agenda, event) or (
         last and (entry.sequence, stamp, said) <= (last.sequence, last.stamp, last.said)
     ):
-        return Taken("Nothing new: that mail is repeated or outdated.", news=False)
+        return NOTHING_NEW
     newest = Heard(sequence=entry.sequence, stamp=stamp, said=said, expires=now + _KEPT)
     heard(agenda).put(key, newest)
     yield GuestAnswered(

@@ -5,6 +5,7 @@ from datetime import datetime
 from ....daemon.messages.invitations import Inbox, InboxItem, ListInbox
 from ....daemon.outputs import Outputs
 from ....daemon.service import handles
+from ....learners.scheduling.intervals import Interval
 from ..state import Agenda
 from .advice import on_counter, on_invitation
 from .questions import on_question
@@ -14,10 +15,11 @@ from .subjects import Counter, Invitation, Question, Subject, describe, find, ti
 
 @handles
 def list_inbox(agenda: Agenda, query: ListInbox, now: datetime) -> Outputs:
-    found = waiting(agenda, now) if query.item is None else [find(agenda, query.item, now)]
-    shown, lines = [], []
+    everything = waiting(agenda, now)
+    found = everything if query.item is None else [find(agenda, query.item, now)]
+    shown, lines, asked = [], [], asked_times(everything)
     for item, subject in found:
-        item, advice = advised(agenda, item, subject, now)
+        item, advice = advised(agenda, item, subject, asked, now)
         shown.append(_shown(item, subject, advice))
         lines += lines_for(agenda, item, subject, advice)
     doubts = agenda.calendar.doubts(now) if found else []
@@ -34,9 +36,24 @@ def fresh_advice(agenda: Agenda, item: Item, subject: Subject, now: datetime) ->
     return on_question(agenda, item.mail, now)
 
 
-def advised(agenda: Agenda, item: Item, subject: Subject, now: datetime) -> tuple[Item, Advice]:
+def asked_times(found: list[tuple[Item, Subject]]) -> dict[str, list[Interval]]:
+    return {
+        item.id: [date.span for date in subject.dates]
+        for item, subject in found
+        if isinstance(subject, Invitation) and not subject.part.entry.transparent
+    }
+
+
+def advised(
+    agenda: Agenda, item: Item, subject: Subject, asked: dict[str, list[Interval]], now: datetime
+) -> tuple[Item, Advice]:
     """The advice is kept as it is shown, so that "propose" sends the time that the user saw."""
+    if isinstance(subject, Invitation):
+        subject = subject._replace(rivals=tuple(one for one in asked.items() if one[0] != item.id))
     advice = fresh_advice(agenda, item, subject, now)
+    if advice.action != "decline" and agenda.calendar.doubts(now):
+        why = f"{advice.why} A calendar is in doubt, so this may be wrong."
+        advice = advice.model_copy(update={"why": why})
     if advice != item.advice and not item.answer:
         item = item.model_copy(update={"advice": advice})
         items(agenda).put(item.id, item)

@@ -37,6 +37,8 @@ def _rank(entry: Entry) -> tuple[int, float, bool]:
 
 
 def _newer(part: Part, old: Part) -> bool:
+    if old.own:
+        return True
     if part.vouched != old.vouched and _rank(part.entry) != _rank(old.entry):
         return part.vouched
     return _rank(part.entry) > _rank(old.entry)

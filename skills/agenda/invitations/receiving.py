@@ -17,7 +17,7 @@ from ..state import Agenda
 from .answering import give_answer
 from .changes import Taken, Taking, take_change
 from .guests import heard, take_answers
-from .inbox import advised, lines_for
+from .inbox import advised, asked_times, lines_for
 from .records import Advice, Item, history, items, threads
 from .subjects import Invitation, describe, inbox_changed, is_open, subject_of, waiting
 
@@ -36,8 +36,9 @@ def receive(agenda: Agenda, command: ReceiveMail, now: datetime) -> Outputs:
         try:
             taken = yield from _take(agenda, mail, command.attended, now)
         except Refusal as refusal:
-            taken = Taken(f"I could not use an invitation from {mail.author}: {refusal}.")
-            if command.attended:
+            author = mail.author or "an unknown sender"
+            taken = Taken(f"I could not use an invitation from {author}: {refusal}.")
+            if command.attended and len(command.mails) == 1:
                 raise Refusal(taken.text) from None
         told = [taken]
         for number in taken.items:
@@ -49,6 +50,7 @@ def receive(agenda: Agenda, command: ReceiveMail, now: datetime) -> Outputs:
         lines += [each.text for each in told if each.text] or ["Nothing to answer."]
         brought += taken.items
     if command.mails:
+        lines += agenda.calendar.doubts(now) if brought else ()
         yield inbox_changed(agenda, now)
         monday = now.replace(hour=3, minute=0, second=0) + timedelta(days=7 - now.weekday())
         yield Wake("tidy inbox", monday, Tidy())
@@ -89,7 +91,7 @@ def _present(agenda: Agenda, number: str, mail: Mail, quietly: bool, now: dateti
     subject = item and subject_of(agenda, item, now)
     if not (item and subject and is_open(agenda, item, subject)):
         return Taken()
-    item, advice = advised(agenda, item, subject, now)
+    item, advice = advised(agenda, item, subject, asked_times(waiting(agenda, now)), now)
     if isinstance(subject, Invitation):
         start, end = subject.span
         yield InvitationReceived(
@@ -109,7 +111,7 @@ def _wish(agenda: Agenda, item: Item, invitation: Invitation, advice: Advice) ->
     if bool(advice.clashes) == (advice.action == "accept"):
         return None
     obstacle = advice.unsure
-    if mail.author != organizer:
+    if mail.author != organizer or not invitation.part.vouched:
         obstacle = "the organiser did not send it"
     elif mail.authentication != "passed":
         obstacle = "your mail server did not authenticate the sender"

@@ -47,8 +47,10 @@ class Thread(Record):
     parts: tuple[Part, ...] = ()
     zones: tuple[str, ...] = ()
     zone: str | None = None
-    rejected: tuple[str, ...] = ()  # The versions that the user has undone.
+    rejected: tuple[str, ...] = ()  # The versions that were undone or overtaken.
     revision: str = ""
+    calendars: tuple[str, ...] = ()  # The user's calendars that held this UID when last looked at,
+    digest: str = ""  # and a digest of the times that they gave it.
     expires: Instant | None = None
 
     @property

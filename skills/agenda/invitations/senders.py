@@ -26,9 +26,13 @@ def first_speakers(mail: Mail, itip: Itip, organizer: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, speakers)))
 
 
+def is_relay(address: str) -> bool:
+    return bool(_RELAYS.fullmatch(address))
+
+
 def person_behind(thread: Thread) -> str:
     """The organiser as the user knows them."""
-    people = (s for s in thread.speakers if not (_IMPERSONAL.fullmatch(s) or _RELAYS.fullmatch(s)))
+    people = (s for s in thread.speakers if not (_IMPERSONAL.fullmatch(s) or is_relay(s)))
     return next(people, thread.organizer)
 
 
@@ -36,7 +40,7 @@ def speaks_for(mail: Mail, itip: Itip, speakers: tuple[str, ...]) -> bool:
     if mail.author is None or mail.authentication == "failed":
         return False
     named = itip.organizer is None or {itip.organizer, itip.organizer_alias} & set(speakers)
-    relayed = itip.organizer is not None and _RELAYS.fullmatch(mail.author)
+    relayed = itip.organizer is not None and is_relay(mail.author)
     return bool(named and (relayed or mail.author in speakers))
 
 
@@ -44,6 +48,6 @@ def answering_guest(mail: Mail, entry: Entry) -> Guest | None:
     """The guest whose own answer this is. Nobody answers for another."""
     if mail.author is None or mail.authentication == "failed":
         return None
-    if _RELAYS.fullmatch(mail.author) and len(entry.guests) == 1:
+    if is_relay(mail.author) and len(entry.guests) == 1:
         return entry.guests[0]
     return next((guest for guest in entry.guests if guest.address == mail.author), None)

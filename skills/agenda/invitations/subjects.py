@@ -12,7 +12,7 @@ from ....learners.scheduling.wording import counted, listed
 from ..state import Agenda
 from .naming import name_of, quoted
 from .records import Item, Part, Thread, items, threads
-from .senders import person_behind
+from .senders import is_relay, person_behind
 from .timetable import HORIZON, Dated, coming_dates, dates_elsewhere, recurs
 
 
@@ -20,6 +20,7 @@ class Invitation(NamedTuple):
     thread: Thread
     part: Part
     dates: list[Dated]  # Those not yet over. There is at least one.
+    rivals: tuple[tuple[str, list[Interval]], ...] = ()  # Other items that wait, with their times.
 
     @property
     def span(self) -> Interval:
@@ -109,7 +110,7 @@ def find(agenda: Agenda, which: str, now: datetime) -> tuple[Item, Subject]:
     if item := items(agenda).get(wanted):
         if subject := subject_of(agenda, item, now):
             return item, subject
-        raise Refusal(f"Item {item.id} is over, cancelled or replaced. See: paribus inbox")
+        raise Refusal(f"Item {item.id} is over, cancelled, moved or replaced. See: paribus inbox")
     found = [
         (item, subject)
         for item, subject in waiting(agenda, now)
@@ -153,4 +154,5 @@ def describe(agenda: Agenda, item: Item, subject: Subject) -> str:
     what += f", from {person_behind(subject.thread)}"
     if item.mail.authentication == "failed":
         return f"{what} (your mail server says that the sender may be forged)"
-    return what + ("" if subject.part.vouched else f" (sent by {author})")
+    direct = author == person_behind(subject.thread) or (subject.part.vouched and is_relay(author))
+    return what if direct else f"{what} (sent by {author})"

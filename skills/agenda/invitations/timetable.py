@@ -4,7 +4,9 @@ import re
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
+from hashlib import sha256
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from ....config.refusal import Refusal
 from ....daemon.connectors.calendars.model import (
@@ -18,6 +20,7 @@ from ....daemon.connectors.calendars.model import (
 from ....daemon.connectors.calendars.series import occurrences, read_series
 from ....daemon.messages.agenda import HoldsChanged
 from ....daemon.messages.calendars import CalendarChanged, EraseEvent, WriteEvent
+from ....daemon.messages.invitations import Choice
 from ....daemon.messages.mail import Entry
 from ....daemon.outputs import Outputs
 from ....learners.scheduling.intervals import Interval
@@ -40,6 +43,16 @@ class Dated(NamedTuple):
     planned: datetime | None  # In a series, where the rule put it.
     part: Part
 
+    def singled_out(self, answer: Choice | None) -> Part:
+        """A part for this date alone, with an answer that differs from that of its series."""
+        part = self.part.model_copy(update={"answer": answer, "kept": False})
+        if part.entry.occurrence == self.planned:
+            return part
+        start, end = self.span
+        date = {"occurrence": self.planned, "start": start, "end": end, "timing": ()}
+        entry = part.entry.model_copy(update={**date, "onward": False})
+        return part.model_copy(update={"entry": entry, "own": True})
+
 
 def recurs(entry: Entry) -> bool:
     return any(line.startswith(("RRULE", "RDATE")) for line in entry.timing)
@@ -47,16 +60,15 @@ def recurs(entry: Entry) -> bool:
 
 def coming_dates(agenda: Agenda, thread: Thread, now: datetime) -> list[Dated]:
     """The dates that are not over, in order, up to `HORIZON` after the first of each part."""
-    series = _expanded(thread, thread.parts, agenda.zone, now)
+    series = _expanded(agenda, thread, thread.parts, now)
     dates, limits = [], dict[int, int]()
     for time in sorted(series.times, key=lambda time: time.start):
         if time.end > to_seconds(now):
-            limit = limits.setdefault(time.version, time.start + int(HORIZON.total_seconds()))
-            if time.start < limit:
+            place = int(series.versions[time.version].title)
+            if time.start < limits.setdefault(place, time.start + int(HORIZON.total_seconds())):
                 span = Interval(to_instant(time.start), to_instant(time.end))
                 planned = None if time.planned is None else to_instant(time.planned)
-                part = thread.parts[int(series.versions[time.version].title)]
-                dates.append(Dated(span, planned, part))
+                dates.append(Dated(span, planned, thread.parts[place]))
     return dates
 
 
@@ -68,13 +80,32 @@ def refuse_excess(spans: Collection[Interval]) -> None:
         raise Refusal(f"it lasts more than {LONGEST.days} days")
 
 
-def copies_elsewhere(agenda: Agenda, uid: str) -> list[Series]:
-    """What the user's own calendars hold under this UID, other than what Paribus wrote there."""
+def _elsewhere(agenda: Agenda, uid: str) -> list[tuple[str, Series]]:
     return [
-        series
+        (calendar, series)
         for calendar, series in agenda.calendar.copies(uid)
         if calendar != CALENDAR and not any(v.origin == "invitation" for v in series.versions)
     ]
+
+
+def copies_elsewhere(agenda: Agenda, uid: str) -> list[Series]:
+    """What the user's own calendars hold under this UID, other than what Paribus wrote there."""
+    return [series for _, series in _elsewhere(agenda, uid)]
+
+
+def versions_elsewhere(agenda: Agenda, uid: str) -> list[Version]:
+    return [version for copy in copies_elsewhere(agenda, uid) for version in copy.versions]
+
+
+def sighted(agenda: Agenda, thread: Thread) -> Thread:
+    """With a note of what the user's own calendars now say of its event."""
+    copies = sorted(_elsewhere(agenda, thread.uid), key=lambda copy: copy[0])
+    facts = [
+        (series.times, [(v.replaces, v.sequence, v.busy) for v in series.versions])
+        for _, series in copies
+    ]
+    digest = sha256(repr(facts).encode()).hexdigest()[:16] if copies else ""
+    return thread.model_copy(update={"calendars": tuple(dict(copies)), "digest": digest})
 
 
 def dates_elsewhere(agenda: Agenda, uid: str, span: Interval) -> list[Occurrence]:
@@ -88,6 +119,7 @@ def save(agenda: Agenda, uid: str, thread: Thread | None, now: datetime) -> Outp
     was_blocking = before is not None and any(part.blocks for part in before.parts)
     parts = _filed_parts(thread) if thread else ()
     if thread:
+        thread = sighted(agenda, thread)
         threads(agenda).put(uid, thread.model_copy(update={"expires": _end(agenda, thread, now)}))
     else:
         threads(agenda).delete(uid)
@@ -95,7 +127,7 @@ def save(agenda: Agenda, uid: str, thread: Thread | None, now: datetime) -> Outp
         agenda.calendar.put(CALENDAR, _series(agenda, thread, parts, now))
     else:
         agenda.calendar.remove(CALENDAR, uid)
-    if thread and any(part.blocks for part in parts) and not copies_elsewhere(agenda, uid):
+    if thread and any(part.blocks for part in parts) and not thread.calendars:
         yield _write(thread)
     elif was_blocking:
         yield EraseEvent(uid=uid)
@@ -111,7 +143,7 @@ def _filed_parts(thread: Thread) -> tuple[Part, ...]:
 
 
 def _end(agenda: Agenda, thread: Thread, now: datetime) -> datetime | None:
-    series = _expanded(thread, thread.parts, agenda.zone, now)
+    series = _expanded(agenda, thread, thread.parts, now)
     if series.pattern:
         return None
     ends = [to_instant(time.end) for time in series.times]
@@ -134,21 +166,11 @@ def _renew_holds(agenda: Agenda, before: Thread | None, after: Thread | None) ->
 
 
 def _series(agenda: Agenda, thread: Thread, parts: tuple[Part, ...], now: datetime) -> Series:
-    series = _expanded(thread, parts, agenda.zone, now)
-    versions = [
+    series = _expanded(agenda, thread, parts, now)
+    versions = (
         _version(agenda, thread, parts[int(bare.title)])._replace(replaces=bare.replaces)
         for bare in series.versions
-    ]
-    for part in parts if parts[0].entry.occurrence else ():
-        if part.entry.onward and part.entry.cancelled and (first := part.entry.occurrence):
-            # The series itself is in another calendar, so each later date is struck out in turn.
-            struck = _version(agenda, thread, part)
-            versions += (
-                struck._replace(replaces=to_seconds(found.moved_from or found.start))
-                for found in dates_elsewhere(
-                    agenda, thread.uid, Interval(first, first + 3 * HORIZON)
-                )
-            )
+    )
     return series._replace(versions=tuple(versions))
 
 
@@ -169,7 +191,7 @@ def _version(agenda: Agenda, thread: Thread, part: Part) -> Version:
     )
 
 
-def _expanded(thread: Thread, parts: tuple[Part, ...], zone: tzinfo, now: datetime) -> Series:
+def _expanded(agenda: Agenda, thread: Thread, parts: tuple[Part, ...], now: datetime) -> Series:
     """The times of `parts`. Each version's title is the place of its part."""
     entries = [part.entry for part in parts]
     whole = entries[0] if entries and entries[0].occurrence is None else None
@@ -177,16 +199,35 @@ def _expanded(thread: Thread, parts: tuple[Part, ...], zone: tzinfo, now: dateti
         events = (
             [*_timing(entry, whole), f"SUMMARY:{place}"] for place, entry in enumerate(entries)
         )
-        return _read(_document(thread, events), zone, now.year)._replace(uid=thread.uid)
+        return _read(_document(thread, events), agenda.zone, now.year)._replace(uid=thread.uid)
     # Most invitations need no rule worked out, and so no iCalendar library.
-    planned = [to_seconds(entry.occurrence) if entry.occurrence else None for entry in entries]
-    versions = [Version(title=str(place), replaces=at) for place, at in enumerate(planned)]
-    times = [
-        Time(to_seconds(entry.start), to_seconds(entry.end), place, planned[place])
-        for place, entry in enumerate(entries)
-        if entry.start and entry.end and not entry.cancelled
-    ]
+    dates: dict[datetime | None, tuple[int, Interval | None]] = {}
+    for place, entry in enumerate(entries):
+        start, end = entry.start, entry.end
+        span = Interval(start, end) if start and end and not entry.cancelled else None
+        dates[entry.occurrence] = place, span
+        if entry.onward and (first := entry.occurrence):
+            # The series itself is in another calendar, so each later date is changed in turn.
+            for found in dates_elsewhere(agenda, thread.uid, Interval(first, first + 3 * HORIZON)):
+                if (later := found.moved_from or found.start) > first:
+                    dates[later] = place, span and _shifted(span, first, later, thread, agenda)
+    versions, times = list[Version](), []
+    for occurrence, (place, span) in dates.items():
+        planned = to_seconds(occurrence) if occurrence else None
+        if span:
+            times.append(Time(to_seconds(span.start), to_seconds(span.end), len(versions), planned))
+        versions.append(Version(title=str(place), replaces=planned))
     return Series(thread.uid, tuple(versions), tuple(times))
+
+
+def _shifted(
+    span: Interval, first: datetime, later: datetime, thread: Thread, agenda: Agenda
+) -> Interval:
+    """Where `later` goes when `first` goes to `span`. The sums are on the organiser's clock."""
+    zone = ZoneInfo(thread.zone) if thread.zone else agenda.zone
+    moved = later.astimezone(zone) + (span.start.astimezone(zone) - first.astimezone(zone))
+    start = moved.astimezone(UTC)
+    return Interval(start, start + (span.end - span.start))
 
 
 @lru_cache(maxsize=128)

@@ -13,7 +13,8 @@ from paribus.config.refusal import Refusal
 from paribus.config.settings import Settings
 from paribus.daemon.connectors.mail.authentication import verdict
 from paribus.daemon.connectors.mail.composing import compose
-from paribus.daemon.connectors.mail.reading import NotScheduling, read_mail
+from paribus.daemon.connectors.mail.mime import NotScheduling
+from paribus.daemon.connectors.mail.reading import read_mail
 from paribus.daemon.messages.mail import Entry, Guest, Itip, SendMail
 
 PARIS = ZoneInfo("Europe/Paris")
@@ -21,8 +22,13 @@ START, END = (datetime(2027, 3, 2, hour, tzinfo=UTC) for hour in (9, 10))
 PLAIN = eml(event(title="Réunion"))
 
 
+def read_one(*arguments):
+    (mail,) = read_mail(*arguments)
+    return mail
+
+
 def essence(raw):
-    (entry,) = read_mail(raw, PARIS).itip.entries
+    (entry,) = read_one(raw, PARIS).itip.entries
     return entry.title, entry.start, entry.end
 
 
@@ -87,7 +93,7 @@ def test_a_mail_as_people_save_it(raw):
 )
 def test_what_cannot_be_used_is_refused_with_its_cause(raw, cause):
     with pytest.raises(Refusal, match=cause):
-        read_mail(raw, PARIS)
+        read_one(raw, PARIS)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +108,7 @@ def test_what_cannot_be_used_is_refused_with_its_cause(raw, cause):
 )
 def test_the_author_is_one_address_and_never_a_display_name(header, author):
     raw = PLAIN.replace(f"From: {ORGANIZER}".encode(), f"From: {header}".encode())
-    assert read_mail(raw, PARIS).author in (author, *([None] if "@example.com <" in header else []))
+    assert read_one(raw, PARIS).author in (author, *([None] if "@example.com <" in header else []))
 
 
 @pytest.mark.parametrize(
@@ -145,10 +151,10 @@ def test_only_the_own_servers_word_on_the_authors_domain_counts(headers, expecte
 )
 def test_a_question_about_free_time_is_recognised(text, asks):
     if asks:
-        assert read_mail(letter(text).as_bytes(), PARIS).question == " ".join(text.split())
+        assert read_one(letter(text).as_bytes(), PARIS).question == " ".join(text.split())
     for headers in ([("List-Id", "<news.example.com>")], [("Auto-Submitted", "auto-replied")]):
         with pytest.raises(NotScheduling):
-            read_mail(letter(text, headers=headers if asks else ()).as_bytes(), PARIS)
+            read_one(letter(text, headers=headers if asks else ()).as_bytes(), PARIS)
 
 
 @settings(max_examples=300)
@@ -168,7 +174,7 @@ def test_a_damaged_mail_is_read_or_refused(edits):
     for place, length, insert in edits:
         raw = raw[:place] + insert + raw[place + length :]
     with suppress(Refusal):
-        assert read_mail(raw, PARIS, SERVER).model_dump_json()
+        assert read_one(raw, PARIS, SERVER).model_dump_json()
 
 
 HOSTILE = [
@@ -195,7 +201,7 @@ def test_a_strangers_title_stays_text_in_headers_and_calendar_lines(title):
 
 
 def test_a_uid_goes_back_as_it_came():
-    itip = read_mail(eml(event(uid=r"a\,b")), PARIS).itip
+    itip = read_one(eml(event(uid=r"a\,b")), PARIS).itip
     mail = SendMail(key="k", to=[ORGANIZER], subject="", itip=itip)
     raw = compose(mail, Settings(me=ME, timezone="Europe/Paris"), START).as_bytes()
-    assert read_mail(raw, PARIS).itip.uid == itip.uid
+    assert read_one(raw, PARIS).itip.uid == itip.uid

@@ -257,3 +257,30 @@ def test_a_counter_moves_nothing_until_it_is_accepted(user_with, answer):
         assert (method, draft["To"], user.busy()) == ("DECLINECOUNTER", GUEST, ["0302T10"])
     user.ask(Undo())
     assert (user.busy(), user.drafts(), len(user.inbox())) == (["0302T10"], [], 1)
+
+
+def test_the_same_answer_is_not_sent_twice(user_with):
+    user = user_with(event("0311T10", uid="seminar"))
+    user.receive(eml(event("0304T10", "RRULE:FREQ=WEEKLY;COUNT=3")))
+    user.receive(eml(event("0305T10", uid="single")))
+    for repeated in (False, True):
+        series = user.answer("accept", "1", skip_clashes=True)
+        single = user.answer("propose", "2", when="8 march at 14:00")
+        assert ("already" in series.text, "already" in single.text) == (repeated, repeated)
+
+
+def test_invitations_that_wait_know_of_each_other(user_with):
+    user = user_with(event("0302T09", uid="seminar"))
+    for uid, start in (("a", "0302T10"), ("b", "0302T10"), ("c", "0302T09")):
+        user.receive(eml(event(start, uid=uid)))
+    first, second, third = user.inbox()
+    assert "overlaps item 2" in first.why
+    assert "overlaps item 1" in second.why
+    assert third.times
+    assert all(t.end <= first.start or first.end <= t.start for t in third.times)
+
+
+def test_a_sender_who_is_not_the_organiser_is_always_named(user):
+    assert "(sent by noreply@example.net)" in user.receive(
+        eml(event(), author="noreply@example.net")
+    )
