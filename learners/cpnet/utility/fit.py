@@ -141,9 +141,12 @@ def _infer(
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """Alternate between the most probable weights and the tables' scales, until both settle."""
     value, slope = likelihood.slope(weights)
+    measured_at = -np.inf
     for sweeps_left in reversed(range(sweeps)):
         precisions = 1 / _each_weight(sites, variances)
-        covariance = np.linalg.inv(likelihood.information(weights) + np.diag(precisions))
+        if abs(value - measured_at) > 0.02 * abs(value):  # or it has hardly changed
+            information, measured_at = likelihood.information(weights), value
+        covariance = np.linalg.inv(information + np.diag(precisions))
         covariance = (covariance + covariance.T) / 2
         first, length = value - precisions @ weights**2 / 2, 1.0
         best = first

@@ -67,7 +67,7 @@ class Evidence:
         codes = np.frombuffer(letters, np.uint8).reshape(len(VALUES), -1).T - np.uint8(
             _FIRST_LETTER
         )
-        return np.asarray(codes * (codes < _SIZES).all(axis=0), np.int8)
+        return np.asarray(codes * (codes.max(axis=0) < _SIZES), np.int8)
 
     @property
     def said(self) -> bool:

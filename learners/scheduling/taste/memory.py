@@ -11,6 +11,7 @@ from .traits import Traits, identifies
 
 _RECALLED = 24  # of the meetings that share one trait
 _FADING = 0.95  # from each of those to the one before
+_ONE_OF = np.eye(48)
 _COMMON = 0.08  # of all meetings
 _DOUBT = 0.6  # in meetings: one alone makes no habit
 
@@ -54,7 +55,7 @@ class Memory:
         weights = np.array(list(likeness.values())) ** 2
         weights /= weights.sum() + _DOUBT
         weekdays, half_hours = np.array([self._places[place] for place in likeness]).T
-        return Usual(weights @ np.eye(48)[half_hours], weights @ np.eye(7)[weekdays])
+        return Usual(weights @ _ONE_OF[half_hours], weights @ _ONE_OF[weekdays, :7])
 
     def alike(self, traits: Traits, others: Sequence[Traits]) -> np.typing.NDArray[np.bool_]:
         """Which of `others` share a trait that tells meetings apart."""
