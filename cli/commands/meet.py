@@ -13,7 +13,7 @@ from ..terminal import say, show_reply
 
 def show_sending(reply: dict[str, Any]) -> None:
     show_reply(reply)
-    if not claims(Home.current()):
+    if not claims(Home.current()) and any(p["undelivered"] for p in ask("peers/list")["peers"]):
         say("Colleagues' assistants are reached only while Paribus runs: paribus start", aside=True)
 
 

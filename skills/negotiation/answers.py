@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from ...daemon.messages.mail import GuestAnswered, MailLeft
+from ...daemon.messages.mail import DiscardDraft, GuestAnswered, MailLeft
 from ...daemon.messages.negotiation import Candidates, Negotiate, Survey, TakeStance
 from ...daemon.messages.notices import Noticed
 from ...daemon.messages.peers import Rank, Stance
@@ -197,6 +197,8 @@ def note_draft(desk: Desk, event: MailLeft, now: datetime) -> Outputs:
     if sent and negotiation and event.outcome == "drafted":
         negotiation.drafted = True
         desk.negotiations.put(negotiation.uid, negotiation)
+        keys = [key for key, _ in desk.mails.items() if key.startswith(negotiation.uid)]
+        yield from (DiscardDraft(key=outdated) for outdated in keys[: keys.index(event.key)])
         yield Noticed(
             text=f'No mail server is set, so "{sent.mail.subject}" to {listed(sent.mail.to)} waits '
             "in the drafts folder for you to send."

@@ -121,3 +121,13 @@ def test_the_fixed_policy_only_takes_steps_that_the_model_allows():
         needs = {"proposed": "waiting", "overdue": "waiting", "forgotten": "overdue"}
         if all(needs.get(name, name) in state for name in state):
             assert holds(actions[model.fixed_step(state)].precondition, state), state
+
+
+def test_without_a_mail_server_only_the_newest_invitation_waits_as_a_draft(paribus):
+    paribus("meet", f"budget on tuesday at 15:00 with {GUEST}")
+    paribus.chat("move budget to wednesday at 10", "yes")
+    (draft,) = paribus.home.path.rglob("*.eml")
+    assert "DTSTART:20270303T090000Z" in draft.read_text()
+    assert "With whom?" in paribus.chat("set up an hour with these three next week")
+    paribus("meeting", "cancel", "1")
+    assert paribus.json("meeting", "list") == []
