@@ -46,6 +46,7 @@ _AMONG_SLOTS: dict[Scope, float] = {
 _ON_TAG = 0.3
 _USUAL = {"hour": "usual time", "weekday": "usual day"}
 _PATIENCE = 5  # choices against a statement, beyond those for it
+_MOST_STEPS = 100  # since a saved fit; past that, a new fit is quicker
 _FEW = 12  # more changes to the calendar's past than this call for a full fit
 
 
@@ -235,18 +236,26 @@ class Taste:
 
     def restore(self, data: Mapping[str, Any] | None, evidence: Mapping[str, Evidence]) -> bool:
         """Take up `to_json`'s form and the evidence since. Returns whether it took a fit."""
-        fitted = dict.fromkeys(key for key in (data["keys"] if data else ()) if key in evidence)
-        later = [key for key in evidence if key not in fitted]
-        if len(later) > 100 or (data and len(data["keys"]) - len(fitted) > 100):
+        try:
+            later = self._resume(data, evidence) if data else list(evidence)
+        except (KeyError, TypeError, ValueError):  # saved by another version, or damaged
+            later = None
+        if later is None or len(later) > (_MOST_STEPS if data else _FEW):
             self.evidence = dict(evidence)
             self.refit()
             return True
-        if data:
-            self.evidence = {key: evidence[key] for key in fitted}
-            self.tags = Tags(**data["tags"])
-            self.memory = Memory(ordered := self._in_order(fitted))
-            choices = self._choices(ordered)
-            self.learner = Learner.from_json(data["learner"], self._layout(), choices)
         for key in later:
             self.add(key, evidence[key])
         return False
+
+    def _resume(
+        self, data: Mapping[str, Any], evidence: Mapping[str, Evidence]
+    ) -> list[str] | None:
+        """The keys that came after the fit, or None if too much of what it fitted is gone."""
+        self.evidence = {key: evidence[key] for key in data["keys"] if key in evidence}
+        if len(data["keys"]) - len(self.evidence) > _MOST_STEPS:
+            return None
+        self.tags = Tags(**data["tags"])
+        self.memory = Memory(ordered := self._in_order(self.evidence))
+        self.learner = Learner.from_json(data["learner"], self._layout(), self._choices(ordered))
+        return [key for key in evidence if key not in self.evidence]

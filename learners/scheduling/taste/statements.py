@@ -43,9 +43,13 @@ _NAMED: dict[str, tuple[str, Iterable[int]]] = {
     r"later?(?: in the day)?|(?:the )?end of the day": ("hour", range(16, 23)),
 }
 _FILLERS = (
-    r"\b(?:i|it|be|do|to|see|seeing|have|having|hold|schedule|scheduled|book|keep|put|take|start|"
+    r"\b(?:i|it|be|do|to|see|seeing|have|having|hold|schedule|scheduled|book|keep|keeping|leave|put|take|start|"
     r"starting|times?|slots?|days?|people|someone|them|best|better|more|most|much|really|usually|"
     r"generally|always|all|any|is|are|that|o'clock|meetings?)\b"
+)
+_SPARED = (
+    r"\b(?:(?:meeting.)?free|clear|off|empty|open|quiet|without|no meetings|fewer|less|avoiding"
+    r"|(?:to|for) myself|for (?:focus(?:ed)?|deep)(?: work| time)?)\b(?! days?\b)"
 )
 _BEYOND_ME = (
     r"\b(?:except|unless|but|if|when|not|no|only|never|before|after|between|until|than|over|"
@@ -168,7 +172,10 @@ def read_statement(text: str) -> list[Claim]:
         text := _tidied(text),
     )
     against = bool(match and match["not"])
-    sides, trait, _ = read_sides(text[match.end() if match else 0 :], "over|to|rather than|than")
+    # "I like to keep Fridays free" is against meeting then.
+    rest, spared = re.subn(_SPARED, " ", text[match.end() if match else 0 :])
+    against ^= bool(spared)
+    sides, trait, _ = read_sides(rest, "over|to|rather than|than")
     if not sides:
         raise Unclear(f"I found no time or day in that. {_HELP}")
     first, second = (*sides, {})[:2]

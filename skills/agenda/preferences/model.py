@@ -151,10 +151,14 @@ class Preferences:
     def withdraw(self, key: str) -> bool:
         if key not in self._said:
             return False
-        self.taste.evidence.pop(key, None)
+        taste = self.taste
         self._said.delete(key)
-        self.taste.refit()
-        self._save(self.taste)
+        if key in list(taste.evidence)[len(taste.evidence) - taste.learner.unfitted :]:
+            del self.taste  # the saved fit never saw it
+        else:
+            taste.evidence.pop(key, None)
+            taste.refit()
+            self._save(taste)
         return True
 
     def learn_history(self, now: datetime) -> int:

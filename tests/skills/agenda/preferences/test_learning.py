@@ -1,6 +1,7 @@
 from datetime import date, timedelta
 
 import pytest
+from calendar_files import configure, write_calendar
 from habitual import AFTERNOON, MONDAY, MORNING, PARIS, WEEK, meetings
 
 from paribus.config.refusal import Refusal
@@ -85,6 +86,20 @@ def test_a_restart_gives_the_same_ranking_without_a_fit(busy, monkeypatch):
     monkeypatch.delattr(Taste, "refit")
     assert offers(busy, all=True, title="Budget") == before
     assert read(busy, meetings("One more", [4], [11], [-1], 1)) == 61
+
+
+def test_a_saved_fit_that_cannot_be_read_is_made_again(busy):
+    busy.store("agenda").db.execute("""UPDATE preference_fit SET fit = '{"keys": []}'""")
+    busy.restart()
+    assert hours_of_best(busy) <= {*AFTERNOON}
+
+
+def test_meetings_are_learned_from_as_they_pass(computer, world, tmp_path):
+    path = write_calendar(tmp_path / "work.ics", ("20270301T150000", "20270301T160000", "Sync"))
+    configure(computer, calendars={"work": {"source": str(path)}})
+    assert computer.ask(GetPreferences()).meetings == 0
+    world.advance(timedelta(hours=13))
+    assert computer.ask(GetPreferences()).meetings == 1
 
 
 def test_what_left_the_calendar_is_forgotten(busy):
