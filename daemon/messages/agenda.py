@@ -10,6 +10,7 @@ from .base import Command, Day, Event, Instant, Line, Query, Record, Reply
 Minutes = Annotated[int, Field(ge=1, le=24 * 60)]
 People = Annotated[tuple[Address, ...], Field(max_length=100)]
 _DOUBTS = "Why time that looks free may not be, such as a calendar that could not be read."
+_NEAR = "The `window` of earlier suggestions: bare weekdays and hours in `text` lie in it."
 
 
 class Span(Record):
@@ -27,6 +28,7 @@ class Suggestions(Reply):
     title: str = ""
     people: list[str] = []
     other_zone: str | None = Field(None, description="The other side's zone, if it was named.")
+    window: Span | None = Field(None, description="The period that was searched.")
     exact: bool = Field(False, description="The request named one time.")
     readings: list[str] = Field([], description="If `text` was ambiguous, what it could mean.")
     doubts: list[str] = Field([], description=_DOUBTS)
@@ -40,6 +42,7 @@ class Suggest(Query[Suggestions]):
     minutes: Minutes | None = None
     from_day: Day | None = Field(None, description="The first local date.")
     to_day: Day | None = Field(None, description="The local date after the last.")
+    near: Span | None = Field(None, description=_NEAR)
     title: Line = ""
     people: People = Field((), description="Mail addresses.")
     count: int = Field(3, ge=1, le=20, description="How many different times to offer.")
@@ -60,6 +63,7 @@ class Book(Command[Booking]):
     topic = "agenda/book"
     start: Instant | None = None
     text: Line = Field("", description="In place of `start`: `tuesday at 3 for 45 min`.")
+    near: Span | None = Field(None, description=_NEAR)
     minutes: Minutes | None = None
     title: Line = ""
     people: People = Field((), description="Mail addresses.")

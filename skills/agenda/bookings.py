@@ -94,7 +94,7 @@ def book(agenda: Agenda, command: Book, now: datetime) -> Outputs:
 
 
 def _spelled_out(agenda: Agenda, command: Book, now: datetime) -> Book:
-    phrase = read_request(agenda, command.text, now, command.minutes)
+    phrase = read_request(agenda, command.text, now, command.minutes, near=command.near)
     minutes = command.minutes or meeting_minutes(agenda, command.text, phrase, LONGEST_RANGE)
     start = command.start or phrase.start
     if not start and [span.minutes for span in phrase.spans] == [minutes]:

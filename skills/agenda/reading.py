@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from ...config.refusal import Refusal
+from ...daemon.messages.agenda import Span
 from ...learners.scheduling.intervals import Interval, days_of, local_days
 from .state import Agenda
 
@@ -28,7 +29,12 @@ def refusing_unreadable() -> Iterator[None]:
 
 
 def read_request(
-    agenda: Agenda, text: str, now: datetime, minutes: int | None = None, horizon_days: int = 14
+    agenda: Agenda,
+    text: str,
+    now: datetime,
+    minutes: int | None = None,
+    horizon_days: int = 14,
+    near: Span | None = None,
 ) -> "Phrase":
     """A refusal's `__cause__` is `Ambiguous` if the user could choose between readings."""
     from ...learners.scheduling.phrases import Phrase, read_phrase
@@ -45,6 +51,7 @@ def read_request(
             settings.twelve_hour,
             usual_minutes=minutes or settings.meeting_minutes,
             horizon_days=horizon_days,
+            near=Interval(near.start, near.end) if near else None,
         )
 
 

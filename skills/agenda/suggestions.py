@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from ...config.refusal import Refusal
-from ...daemon.messages.agenda import Option, Suggest, Suggestions
+from ...daemon.messages.agenda import Option, Span, Suggest, Suggestions
 from ...daemon.outputs import Outputs
 from ...daemon.service import handles
 from ...learners.scheduling.intervals import Interval, intersect, lasting
@@ -42,7 +42,7 @@ def suggest(agenda: Agenda, query: Suggest, now: datetime) -> Outputs:
     # Words that name no day, such as "after 2", must reach the dates given beside them.
     horizon = min(max((dates.end - now).days + 1, _USUAL_DAYS), MAX_DAYS)
     try:
-        phrase = read_request(agenda, query.text, now, query.minutes, horizon)
+        phrase = read_request(agenda, query.text, now, query.minutes, horizon, query.near)
     except Refusal as refusal:
         if not isinstance(doubt := refusal.__cause__, Ambiguous):
             raise
@@ -76,6 +76,7 @@ def suggest(agenda: Agenda, query: Suggest, now: datetime) -> Outputs:
         title=meeting.title,
         people=list(meeting.people),
         other_zone=phrase.other_zone.key if phrase.other_zone else None,
+        window=Span(start=spans[0].start, end=spans[-1].end),
         exact=len(named) == 1,
         doubts=doubts,
         text="\n".join(lines + doubts),
