@@ -80,7 +80,8 @@ class _Batch:
 
     def design(self, features: Floats, places: tuple[Codes, Codes]) -> Floats:
         """[choice, row, feature] as [choice, row, weight], given each weight's place."""
-        return features.take(places[1], axis=2) * self.contexts.take(places[0], axis=1)[:, None, :]
+        contexts = self.contexts.take(places[0], axis=1)[:, None, :]
+        return np.asarray(features.take(places[1], axis=2) * contexts)
 
 
 def _thinned(features: Floats, chances: Floats) -> tuple[Floats, Floats]:

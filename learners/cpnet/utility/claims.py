@@ -18,9 +18,7 @@ class Claim:
     def fits(self, sizes: Mapping[str, int]) -> bool:
         """Whether it makes sense for attributes with so many values. Other parents are flags."""
         own = {*range(sizes.get(self.attribute, 0))}
-        cases = (
-            {*range(sizes[self.parent])} if self.parent in sizes else {1} if self.parent else set()
-        )
+        cases = {*range(sizes[self.parent])} if self.parent and self.parent in sizes else {1}
         return (
             all(side and {*side} <= own for side in (self.better, self.worse))
             and not {*self.better} & {*self.worse}

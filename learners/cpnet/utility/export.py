@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
-from math import erf
+from math import erfc
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ from .claims import Claim, Correction
 from .tables import NO, YES, Codes, Floats, Utility
 
 CONFIDENT, TENTATIVE = 0.9, 0.5  # probabilities of a dependency
-_SURE_ENOUGH = (1.65, 0.85)  # standard deviations between two values: confident, tentative
+_SURE_ENOUGH = (CONFIDENT, 0.75)  # that one value beats another: tried in turn
 _LEAST_GAP = 0.3  # of utility: less than this is not worth a rule
 _LEAST_EVIDENCE = 3
 
@@ -231,7 +231,8 @@ def _clearest(
     pairs = np.ix_(values, values)
     gaps = np.subtract.outer(mean, mean)[pairs]
     variances = np.add.outer(covariance.diagonal(), covariance.diagonal()) - 2 * covariance
-    sureness = gaps / np.sqrt(variances[pairs] + 1e-9)
+    doubt = np.vectorize(erfc)(gaps / np.sqrt(2 * variances[pairs] + 1e-9)) / 2
+    sureness = 1 - (len(values) - 1) * doubt  # among many values, some differ by luck
     holds = (utility.margins(case.attribute, when)[pairs] > 0.02) & (gaps > _LEAST_GAP)
     for least in _SURE_ENOUGH:
         # Entry [i, j] is for the i + 1 best values against the j + 1 worst.
@@ -242,7 +243,7 @@ def _clearest(
         if merit.any():
             best, worst = (int(i) + 1 for i in np.unravel_index(merit.argmax(), merit.shape))
             better, worse = (tuple(sorted(v.tolist())) for v in (values[:best], values[-worst:]))
-            confidence = (1 + erf(sureness[:best, -worst:].min() / 2**0.5)) / 2
+            confidence = float(sureness[:best, -worst:].min())
             claim = replace(case, better=better, worse=worse)
             return Habit(claim, when, confidence, strength=gaps[:best, -worst:].mean())
     return None

@@ -70,6 +70,7 @@ _GROUPS = {
     ("usual time", (0, 1)): "a new time",
     ("usual time", (0, 1, 2)): "other times",
     ("usual time", (0, 1, 2, 3)): "other times",
+    ("usual time", (2, 3)): "around this meeting's usual time",
     ("usual time", (3, 4)): "this meeting's usual times",
     ("usual time", (2, 3, 4)): "around this meeting's usual time",
     ("usual time", (1, 2, 3, 4)): "around this meeting's usual time",
@@ -110,6 +111,8 @@ def values_named(attribute: str, values: Collection[int], words: Wording) -> str
     ordered = tuple(sorted(values))
     if attribute != "hour":
         names = (_WORDS[attribute][value] for value in ordered)
+        if attribute.startswith("gap") and (attribute, ordered) not in _GROUPS:
+            return f"{listed((_GAPS[v] for v in ordered), 'or')} {attribute.split()[1]} it"
         return _GROUPS.get((attribute, ordered)) or listed(names, "or")
     for part in ("morning", "afternoon", "evening"):
         if ordered == tuple(PARTS_OF_DAY[part]):
