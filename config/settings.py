@@ -1,11 +1,10 @@
 """The typed form of settings.toml."""
 
-import importlib
 import re
 import tomllib
 from contextlib import suppress
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, Field, ValidationError
@@ -17,6 +16,7 @@ from .home_assistant import HomeAssistantSettings
 from .hours import read_hours
 from .learning import LearningSettings
 from .mail import MailSettings
+from .peers import PeerSettings
 from .planner import PlannerSettings
 from .refusal import Refusal, describe_invalid
 from .reminders import ReminderSettings
@@ -57,16 +57,6 @@ def _readable_hours(text: str) -> str:
 
 Address = Annotated[str, AfterValidator(_mail_address)]
 ZoneName = Annotated[str, AfterValidator(_zone_name)]
-
-
-def _section(module: str, name: str) -> Any:
-    try:
-        return getattr(importlib.import_module(f"{__package__}.{module}"), name)
-    except ModuleNotFoundError:
-        return Section
-
-
-PeerSettings: Any = _section("peers", "PeerSettings")
 
 
 class Settings(Section):

@@ -1,37 +1,20 @@
 """Puts the services together, for the daemon, the command and the simulator alike."""
 
-import importlib
-from functools import cache
-
 from ..daemon.connectors import desktop, home_assistant
+from ..daemon.connectors.calendars import service as calendars
+from ..daemon.connectors.mail import service as mail
+from ..daemon.connectors.peers import service as peers
 from ..daemon.service import Service
-
-_ROOT = __name__.split(".")[0]
-_SKILLS = ("agenda", "pagoda", "planner", "negotiation")
-_CONNECTORS = ("calendars", "mail", "peers")
-
-
-def _load(package: str, names: tuple[str, ...]) -> list[Service]:
-    found = []
-    for name in names:
-        module = f"{_ROOT}.{package}.{name}.service"
-        try:
-            found.append(importlib.import_module(module).SERVICE)
-        except ModuleNotFoundError as error:
-            if not module.startswith(error.name or "?"):
-                raise
-    return found
+from .agenda import service as agenda
+from .negotiation import service as negotiation
+from .pagoda import service as pagoda
+from .planner import service as planner
 
 
-@cache
 def skills() -> list[Service]:
-    return _load("skills", _SKILLS)
-
-
-@cache
-def connectors() -> list[Service]:
-    return [*_load("daemon.connectors", _CONNECTORS), desktop.SERVICE, home_assistant.SERVICE]
+    return [agenda.SERVICE, pagoda.SERVICE, planner.SERVICE, negotiation.SERVICE]
 
 
 def all_services() -> list[Service]:
-    return [*skills(), *connectors()]
+    connectors = (calendars, mail, peers, desktop, home_assistant)
+    return [*skills(), *(connector.SERVICE for connector in connectors)]
