@@ -43,11 +43,14 @@ def test_a_clash_with_a_deadline_ends_in_a_new_time_on_the_caldav_server(paribus
 
         start = f"{counter.start.replace(hour=counter.start.hour + 1):%m%dT%H%M}"  # In Paris.
         imap.deliver(eml(event(start, hours=4, title="Workshop", sequence=1, stamp=2)))
+        paribus("mail", "check")
         (update,) = wait_until(lambda: paribus.json("inbox", "list"))
         assert (update["advice"], update["why"]) == ("accept", "It is the time that you proposed.")
         paribus("inbox", "accept", update["id"])
+        paribus("inbox", "send")
 
         def on_server():
+            paribus("sync")  # The daemon pauses before it writes.
             return [text for text in caldav.events("work").values() if "UID:review" in text]
 
         (text,) = wait_until(on_server)
@@ -60,6 +63,7 @@ def test_a_clash_with_a_deadline_ends_in_a_new_time_on_the_caldav_server(paribus
         assert (method, reply["SEQUENCE"]) == ("REPLY", 1)
 
         imap.deliver(eml(event(None, sequence=2, stamp=3), method="CANCEL"))
+        paribus("mail", "check")
         wait_until(lambda: not on_server())
         assert b"\\Seen" not in imap.flags()
         assert len(smtp.received) == 2

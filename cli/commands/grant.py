@@ -20,7 +20,7 @@ def command(context: click.Context) -> None:
     accept    accept invitations when nothing clashes
     propose   propose another time when an invitation clashes
     decline   decline invitations that clash and cannot be moved
-    agree     agree to meetings with paired colleagues
+    agree     confirm times for meetings that you ask me to arrange
     """
     if context.invoked_subcommand is None:
         context.invoke(list_grants)

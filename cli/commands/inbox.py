@@ -17,7 +17,7 @@ _ITEM = click.argument("item", default="", metavar="[ID]")
 def command(context: click.Context) -> None:
     """List invitations with advice, and answer them.
 
-    ID is an item's number or part of its title. It can be left out if only one item waits.
+    ID is an item's number or words of its title. It can be left out if only one item waits.
     """
     if context.invoked_subcommand is None:
         context.invoke(list_items)
@@ -33,7 +33,7 @@ def list_items() -> None:
 @command.command()
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
 def add(files: tuple[Path, ...]) -> None:
-    """Read .eml files. One that is repeated or outdated changes nothing."""
+    """Read .eml or mbox files. One that is repeated or outdated changes nothing."""
     replies, faults = [], []
     for file in files:
         try:

@@ -12,7 +12,7 @@ ACTIONS: dict[Action, str] = {
     "accept": "accept invitations from {} when nothing clashes",
     "propose": "propose another time to {} when an invitation clashes",
     "decline": "decline invitations from {} that clash",
-    "agree": "agree to meetings with paired colleagues at {}",
+    "agree": "confirm times for meetings that I arrange with {}",
 }
 
 

@@ -31,6 +31,8 @@ def parse(raw: bytes) -> Message:
     if len(raw) > MAX_MAIL_BYTES:
         raise NotScheduling(f"it is larger than {MAX_MAIL_BYTES // 1_000_000} MB")
     raw = _EMLX_LENGTH.sub(b"", raw.removeprefix(codecs.BOM_UTF8).lstrip())
+    if not raw:
+        raise NotScheduling("it is empty")
     if b"\n" not in raw:
         raw = raw.replace(b"\r", b"\n")
     if raw.startswith(b"\xd0\xcf\x11\xe0"):
@@ -74,6 +76,24 @@ def date_of(message: Message) -> datetime | None:
     except (ValueError, OverflowError):
         return None
     return written if 1970 < written.year < 9000 else None
+
+
+def enclosed(part: Message) -> bytes | None:
+    """An attached mail that the library leaves unopened, because it is encoded."""
+    inner = part.get_payload()
+    if part.get_content_type() == "message/rfc822" and isinstance(inner, list):
+        if "".join(headers(part, "Content-Transfer-Encoding")).lower() != "base64":
+            return None
+        part = cast(Message, inner[0])
+        del part["Content-Transfer-Encoding"]
+        part["Content-Transfer-Encoding"] = "base64"
+    elif not is_named(part, ".eml"):
+        return None
+    return content_of(part)
+
+
+def is_named(part: Message, ending: str) -> bool:
+    return not part.is_multipart() and (part.get_filename() or "").lower().endswith(ending)
 
 
 def content_of(part: Message) -> bytes:

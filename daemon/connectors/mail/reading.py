@@ -12,7 +12,7 @@ from ...messages.mail import Itip, Mail, Method
 from .asking import question_in
 from .authentication import verdict
 from .limits import MAX_CALENDAR_PARTS
-from .mime import NotScheduling, content_of, date_of, headers, parse, subject_of
+from .mime import NotScheduling, content_of, date_of, enclosed, headers, is_named, parse, subject_of
 
 _CALENDAR_TYPES = ("text/calendar", "application/ics", "text/x-vcalendar")
 
@@ -52,10 +52,10 @@ def _itips(message: Message, home: tzinfo) -> list[Itip]:
     if message.get_content_type() == "multipart/report":
         raise NotScheduling("it is a delivery report")
     parts = [part for part in message.walk() if _is_calendar(part)]
-    attached = [part for part in message.walk() if _is_named(part, ".eml")]
+    attached = [raw for part in message.walk() if (raw := enclosed(part))]
     if len(parts) + len(attached) > MAX_CALENDAR_PARTS:
         raise NotScheduling(f"it has more than {MAX_CALENDAR_PARTS} invitations or mails attached")
-    parts += (p for one in attached for p in parse(content_of(one)).walk() if _is_calendar(p))
+    parts += (p for raw in attached for p in parse(raw).walk() if _is_calendar(p))
     if not parts:
         return []
     from .itip import read_itip, stated_method
@@ -80,8 +80,4 @@ def _itips(message: Message, home: tzinfo) -> list[Itip]:
 
 
 def _is_calendar(part: Message) -> bool:
-    return part.get_content_type() in _CALENDAR_TYPES or _is_named(part, ".ics")
-
-
-def _is_named(part: Message, ending: str) -> bool:
-    return not part.is_multipart() and (part.get_filename() or "").lower().endswith(ending)
+    return part.get_content_type() in _CALENDAR_TYPES or is_named(part, ".ics")

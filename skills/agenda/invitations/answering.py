@@ -17,6 +17,7 @@ from ..log import record
 from ..reading import read_request
 from ..state import Agenda, Hold
 from .advice import MOST_SKIPPED, good_times, invitation_at, meeting_of, other_times, verdict_at
+from .filing import save
 from .following import follow
 from .inbox import fresh_advice
 from .learning import learn_from, wonder
@@ -25,7 +26,6 @@ from .ordering import in_order
 from .records import Advice, Item, Part, Step, Thread, items, threads
 from .replies import queue_reply
 from .subjects import Counter, Invitation, Subject, describe, find, inbox_changed, revision_of
-from .timetable import save
 from .undoing import UNDO_TIME, remember
 
 _HELD = timedelta(days=3)

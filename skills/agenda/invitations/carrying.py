@@ -8,9 +8,10 @@ from ..numbering import next_number
 from ..objections import clash_objection
 from ..reasoning.verdicts import judge
 from ..state import Agenda
+from .copies import dates_elsewhere
 from .ordering import in_order
 from .records import Part, Thread
-from .timetable import HORIZON, coming_dates, dates_elsewhere
+from .timetable import HORIZON, coming_dates
 
 
 def carry_answers(agenda: Agenda, before: Thread, after: Thread, now: datetime) -> Thread:

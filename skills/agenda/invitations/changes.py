@@ -13,18 +13,13 @@ from ..log import record
 from ..numbering import next_number
 from ..state import Agenda
 from .carrying import carry_answers, held_elsewhere
+from .copies import dates_elsewhere, versions_elsewhere
+from .filing import save
 from .naming import name_of
 from .ordering import fingerprint, merged
 from .records import Part, Step, Thread, threads
 from .senders import first_speakers, person_behind, speaks_for
-from .timetable import (
-    coming_dates,
-    dates_elsewhere,
-    recurs,
-    refuse_excess,
-    save,
-    versions_elsewhere,
-)
+from .timetable import coming_dates, recurs, refuse_excess
 from .undoing import UNDO_TIME, remember
 
 

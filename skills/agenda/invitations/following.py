@@ -12,19 +12,13 @@ from ....learners.scheduling.intervals import Interval
 from ..log import record
 from ..numbering import next_number
 from ..state import Agenda
+from .copies import CALENDAR, dates_elsewhere, sighted, versions_elsewhere
+from .filing import save
 from .naming import name_of
 from .ordering import fingerprint
 from .records import Part, Step, Thread, threads
 from .subjects import inbox_changed
-from .timetable import (
-    CALENDAR,
-    HORIZON,
-    coming_dates,
-    dates_elsewhere,
-    save,
-    sighted,
-    versions_elsewhere,
-)
+from .timetable import HORIZON, coming_dates
 from .undoing import UNDO_TIME, remember
 
 

@@ -1,5 +1,6 @@
 """What each inbox item is about now, and whether it still awaits an answer."""
 
+import re
 from datetime import datetime
 from typing import NamedTuple
 
@@ -10,10 +11,13 @@ from ....daemon.messages.mail import Entry
 from ....learners.scheduling.intervals import Interval
 from ....learners.scheduling.wording import counted, listed
 from ..state import Agenda
+from .copies import dates_elsewhere
 from .naming import name_of, quoted
 from .records import Item, Part, Thread, items, threads
 from .senders import is_relay, person_behind
-from .timetable import HORIZON, Dated, coming_dates, dates_elsewhere, recurs
+from .timetable import HORIZON, Dated, coming_dates, recurs
+
+_SEVERAL = re.compile(r"(them )?(all|both|everything)( of them)?|\d+((,|,? and)? +\d+|,\d+)+")
 
 
 class Invitation(NamedTuple):
@@ -111,11 +115,15 @@ def find(agenda: Agenda, which: str, now: datetime) -> tuple[Item, Subject]:
         if subject := subject_of(agenda, item, now):
             return item, subject
         raise Refusal(f"Item {item.id} is over, cancelled, moved or replaced. See: paribus inbox")
+    if _SEVERAL.fullmatch(wanted):
+        raise Refusal("Answer one item at a time, by its number. See: paribus inbox")
+    # Whole words only: an answer is sent on the strength of this match.
+    words = re.compile(rf"(?<!\w){re.escape(wanted)}(?!\w)" if wanted else "")
     found = [
         (item, subject)
         for item, subject in waiting(agenda, now)
         if not wanted.isdecimal()
-        and wanted in f"{title_of(item, subject)} {item.mail.author}".casefold()
+        and words.search(f"{title_of(item, subject)} {item.mail.author}".casefold())
     ]
     if not found:
         raise Refusal(f"No item {quoted(which)} is waiting." if wanted else "Your inbox is empty.")

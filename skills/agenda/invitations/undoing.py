@@ -11,11 +11,12 @@ from ....daemon.service import handles
 from ..log import record
 from ..objections import clash_objection
 from ..state import Agenda
+from .filing import save
 from .learning import unlearn
 from .records import Step, Steps, history, items, threads
 from .replies import queue_reply, recall
 from .subjects import inbox_changed
-from .timetable import coming_dates, save
+from .timetable import coming_dates
 
 UNDO_TIME = timedelta(days=30)
 _DEPTH = 5

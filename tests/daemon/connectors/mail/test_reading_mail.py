@@ -1,4 +1,5 @@
 import codecs
+from base64 import encodebytes
 from contextlib import suppress
 from datetime import UTC, datetime
 from email import message_from_bytes, policy
@@ -65,8 +66,9 @@ def test_any_transfer_encoding_and_charset(encoding, charset):
         eml(event(title="Réunion"), encoding="base64").replace(b"base64", b"BASE64 "),
         forwarded(),
         attached(),
+        b"Content-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n" + encodebytes(PLAIN),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_mail_as_people_save_it(raw):
     assert essence(raw) == ("Réunion", START, END)
@@ -75,7 +77,9 @@ def test_a_mail_as_people_save_it(raw):
 @pytest.mark.parametrize(
     ("raw", "cause"),
     [
-        (b"", "no invitation"),
+        (b"", "is empty"),
+        (b"Subject: Hello\n\nHello.", "no invitation"),
+        (b"Content-Type: application/ms-tnef\n\nx", "winmail.dat"),
         (b"\xd0\xcf\x11\xe0 binary", "Outlook .msg"),
         (eml(event(), method="PUBLISH"), "asks for no answer"),
         (eml(event(), method="ADD"), "not supported"),

@@ -284,3 +284,11 @@ def test_a_sender_who_is_not_the_organiser_is_always_named(user):
     assert "(sent by noreply@example.net)" in user.receive(
         eml(event(), author="noreply@example.net")
     )
+
+
+@pytest.mark.parametrize("name", ["all", "hand", "1 2", "1, 2 and 3"])
+def test_a_loose_name_answers_nothing(user, name):
+    user.receive(eml(event(title="All hands")))
+    with pytest.raises(Refusal):
+        user.answer("decline", name)
+    assert user.answer("decline", "all hands").item == "1"
