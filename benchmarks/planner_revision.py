@@ -4,9 +4,10 @@
 
 Each random action has so many effects of the form (when c (prob p e1 1-p e2)) or (when c (prob
 p e)), where c, e1 and e2 have one or two literals. A figure is the ratio of total CPU times over
-twenty actions. A revision's time includes finding what changed and checking it for conflicts.
+fifty actions. A revision's time includes finding what changed and checking it for conflicts.
 """
 
+import gc
 import random
 import time
 
@@ -14,7 +15,7 @@ import numpy as np
 
 from paribus.learners import mdp
 
-ACTIONS = 20
+ACTIONS = 50
 REVISIONS = {"add an effect": 0, "one probability": 1, "two probabilities": 2}
 
 
@@ -55,6 +56,8 @@ def ratio(count, effects, outcomes):
 
 
 def main():
+    gc.disable()  # As timeit does: one collection outlasts dozens of revisions.
+    ratio(4, 10, 0)  # Neither side pays for running its code the first time.
     print("variables  effects" + "".join(f"{name:>21}" for name in REVISIONS))
     for count in (6, 8, 10):
         for effects in (10, 20):

@@ -162,7 +162,7 @@ def rank(file: Path, outcomes: tuple[str, ...], among: Path | None) -> None:
     candidates += _load_outcomes(among, net) if among else []
     if not candidates:
         raise Refusal("Name the outcomes to rank, or a file of them with --among.")
-    ranking = ordered(net, candidates)
+    ranking = [{name: o[name] for name in net.variables} for o in ordered(net, candidates)]
     show(ranking, "\n".join(f"{n}. {write_outcome(o)}" for n, o in enumerate(ranking, 1)))
 
 

@@ -1,7 +1,9 @@
 """Nets as a tree for the terminal and as a Graphviz graph."""
 
-from .net import CPNet
+from .net import CPNet, CPNetError
 from .notation import written_rules
+
+MAX_INDENT = 4000
 
 
 def as_tree(net: CPNet) -> str:
@@ -18,6 +20,8 @@ def as_tree(net: CPNet) -> str:
         placed.add(root)
         while waiting:
             name, branch, indent = waiting.pop()
+            if len(indent) > MAX_INDENT:
+                raise CPNetError("this net is too deep to draw as a tree; DOT has no such limit")
             drawn.add(name)
             below = [
                 c for c in children[name] if c not in placed and drawn.issuperset(net.parents(c))

@@ -17,7 +17,7 @@ Outcome = Mapping[str, str]  # a value for each variable
 Order = frozenset[tuple[str, str]]  # (better, worse) pairs
 
 MAX_VALUES = 100
-MAX_ROWS = 100_000
+MAX_ROWS = 500_000  # in all the tables of a net
 
 
 class CPNetError(ValueError):
@@ -60,6 +60,7 @@ class CPNet:
         for rule in self.rules:
             self.check_rule(rule)
             self._rules_on.setdefault(rule.variable, []).append(rule)
+        self._rows = 0
         self.tables = {name: self._table(name, group) for name, group in self._rules_on.items()}
 
     def check_rule(self, rule: Rule) -> None:
@@ -76,12 +77,11 @@ class CPNet:
     def _table(self, name: str, rules: Sequence[Rule]) -> Table:
         parents = tuple(sorted({parent for rule in rules for parent in rule.when}))
         rows: dict[tuple[str, ...], set[tuple[str, str]]] = {}
-        size = 0
         for rule in rules:
             choices = [(rule.when[p],) if p in rule.when else self.variables[p] for p in parents]
-            size += prod(map(len, choices))
-            if size > MAX_ROWS:
-                raise CPNetError(f"the table of {name!r} has over {MAX_ROWS:,} rows")
+            self._rows += prod(map(len, choices))
+            if self._rows > MAX_ROWS:
+                raise CPNetError(f"with that of {name!r}, the tables have over {MAX_ROWS:,} rows")
             for key in product(*choices):
                 rows.setdefault(key, set()).update(pairwise(rule.order))
         closed: dict[Order, Order] = {}

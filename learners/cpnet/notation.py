@@ -1,8 +1,8 @@
 """Nets, rules and outcomes as text. See docs/cpnets.md for the format."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from .net import CPNet, CPNetError, Order, Outcome, Rule, Variables
@@ -32,12 +32,50 @@ def _name(text: str) -> str:
     return name
 
 
-def _known(text: str, names: Iterable[str]) -> str:
-    """The name as it was declared, whatever its case here."""
-    name = _name(text)
-    if name in names:
-        return name
-    return next((known for known in names if known.casefold() == name.casefold()), name)
+class _Names:
+    """Finds a name as it was declared, whatever its case in the text."""
+
+    def __init__(self, names: Collection[str]) -> None:
+        self._declared = {name.casefold(): name for name in reversed(list(names))}
+        self._declared |= {name: name for name in names}
+
+    def find(self, text: str) -> str:
+        name = _name(text)
+        return self._declared.get(name) or self._declared.get(name.casefold(), name)
+
+
+class _Reader:
+    def __init__(self, variables: Variables) -> None:
+        self._variables = _Names(variables)
+        self._values = defaultdict(lambda: _Names(()), {n: _Names(v) for n, v in variables.items()})
+        self._owners: dict[str, set[str]] = defaultdict(set)
+        for name, values in variables.items():
+            for value in values:
+                self._owners[value.casefold()].add(name)
+
+    def outcome(self, text: str) -> dict[str, str]:
+        outcome: dict[str, str] = {}
+        for part in filter(None, _split(text, _AND)):
+            *named, value = _split(part, "=", 1)
+            if named:
+                name = self._variables.find(named[0])
+            elif len(owners := self._owners[_name(value).casefold()]) == 1:
+                (name,) = owners
+            else:
+                whose = "several variables" if owners else "no variable"
+                raise CPNetError(f"{value!r} is a value of {whose}; write VARIABLE=VALUE")
+            value = self._values[name].find(value)
+            if outcome.setdefault(name, value) != value:
+                raise CPNetError(f"{name!r} is given two values")
+        return outcome
+
+    def rule(self, text: str) -> Rule:
+        head, *body = _split(text, ":", 1)
+        order, *condition = _split("".join(body), _IF, 1)
+        if len(values := _split(order, ">")) < 2 or condition == [""]:
+            raise CPNetError("a rule looks like “wine: white > red if main=fish”")
+        name, when = self._variables.find(head), self.outcome("".join(condition))
+        return Rule(name, tuple(map(self._values[name].find, values)), when)
 
 
 def _quoted(name: str, is_variable: bool = False) -> str:
@@ -49,21 +87,7 @@ def _quoted(name: str, is_variable: bool = False) -> str:
 
 def read_outcome(text: str, variables: Variables) -> dict[str, str]:
     """As in "main=fish, wine=white". A value that only one variable has may stand alone."""
-    outcome: dict[str, str] = {}
-    for part in filter(None, _split(text, _AND)):
-        *named, value = _split(part, "=", 1)
-        if named:
-            name = _known(named[0], variables)
-        else:
-            owners = [n for n, values in variables.items() if _known(value, values) in values]
-            if len(owners) != 1:
-                whose = "several variables" if owners else "no variable"
-                raise CPNetError(f"{value!r} is a value of {whose}; write VARIABLE=VALUE")
-            name = owners[0]
-        value = _known(value, variables.get(name, ()))
-        if outcome.setdefault(name, value) != value:
-            raise CPNetError(f"{name!r} is given two values")
-    return outcome
+    return _Reader(variables).outcome(text)
 
 
 def write_outcome(outcome: Outcome) -> str:
@@ -72,13 +96,7 @@ def write_outcome(outcome: Outcome) -> str:
 
 def read_rule(text: str, variables: Variables) -> Rule:
     """As in "wine: white > red if main=fish"."""
-    head, *body = _split(text, ":", 1)
-    order, *condition = _split("".join(body), _IF, 1)
-    if len(values := _split(order, ">")) < 2 or condition == [""]:
-        raise CPNetError("a rule looks like “wine: white > red if main=fish”")
-    name = _known(head, variables)
-    when = read_outcome("".join(condition), variables)
-    return Rule(name, tuple(_known(value, variables.get(name, ())) for value in values), when)
+    return _Reader(variables).rule(text)
 
 
 def _lines(text: str) -> list[tuple[int, str]]:
@@ -109,25 +127,27 @@ def read_net(text: str) -> CPNet:
                 raise CPNetError("expected “NAME: VALUE, VALUE” or “NAME: VALUE > VALUE”")
             values = [_name(value) for value in _split(body[0], "[,;]") if value]
             if (name := _name(head)) in variables:
-                raise CPNetError(f"{name!r} is defined twice")
+                raise CPNetError(f"{name!r} is defined twice; a rule has “>” between its values")
             variables |= CPNet({name: values}).variables
     if not variables:
         raise CPNetError("no variable is defined; write a line such as “wine: white, red”")
-    bare, rules = CPNet(variables), []
+    bare, reader, rules = CPNet(variables), _Reader(variables), []
     for number, line in statements:
         with _on_line(number):
-            rules.append(read_rule(line, variables))
+            rules.append(reader.rule(line))
             bare.check_rule(rules[-1])
     return CPNet(variables, rules)
 
 
 def read_outcomes(text: str, net: CPNet) -> list[Outcome]:
     """One whole outcome a line."""
+    reader = _Reader(net.variables)
     outcomes: list[Outcome] = []
     for number, line in _lines(text):
         with _on_line(number):
-            outcomes.append(read_outcome(line, net.variables))
-            net.check(outcomes[-1])
+            if outcome := reader.outcome(line):  # A spreadsheet saves an empty row as commas.
+                net.check(outcome)
+                outcomes.append(outcome)
     return outcomes
 
 

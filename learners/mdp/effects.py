@@ -136,7 +136,7 @@ def children(effect: Effect) -> tuple[Effect, ...]:
     if isinstance(effect, Together):
         return effect.parts
     if isinstance(effect, Chance):
-        return tuple(branch for _, branch in effect.branches)
+        return tuple([branch for _, branch in effect.branches])
     return (effect.effect,) if isinstance(effect, When) else ()
 
 
@@ -145,8 +145,14 @@ def written(effect: Effect) -> set[str]:
 
 
 def read(effect: Effect) -> set[str]:
-    own = mentioned(effect.condition) if isinstance(effect, When) else set()
-    return own.union(*map(read, children(effect)))
+    found: set[str] = set()
+    pending = [effect]
+    for part in pending:
+        if isinstance(part, When):
+            found |= mentioned(part.condition)
+        if not isinstance(part, Literal):
+            pending += children(part)
+    return found
 
 
 def only(kind: type[Literal | Reward], effect: Effect) -> Effect:

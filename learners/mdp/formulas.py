@@ -87,7 +87,7 @@ def holds(formula: Formula, state: Container[str]) -> bool:
 def mentioned(formula: Formula) -> set[str]:
     if isinstance(formula, Literal):
         return {formula.variable}
-    return set().union(*map(mentioned, formula.parts))
+    return {name for part in formula.parts for name in mentioned(part)}
 
 
 def assume(formula: Formula, values: Mapping[str, bool]) -> Formula:

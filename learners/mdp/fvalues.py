@@ -106,12 +106,12 @@ class FValue:
             kept += shared
         if self._contested:  # No revision adds a conflict, so the first version tells.
             _refuse_conflicts(removed, kept)
-        clauses = list(added)
+        clauses = kept + added
         steps = [_reweigh(clause, added) for clause in removed]
         # A reweighed clause has no new literal or condition, so it needs no checks of its own.
         if added or action.precondition is not self.action.precondition:
             self._admit(action, added)
-            _refuse_conflicts(added, kept + _difference(clauses, added)[1])
+            _refuse_conflicts(added, _difference(clauses, added)[1] if steps else kept)
         magnification = self._magnification
         for step in steps:
             magnification *= sum([abs(weight) for weight in step.mixture.values()])
@@ -129,14 +129,14 @@ class FValue:
 
     def _admit(self, action: Action, added: list[When]) -> None:
         """Refuse unknown variables, and conditions that would make the table too large."""
+        shape, current = self._table.shape, self._rules.current
         tested: set[str] = set()
-        used = mentioned(action.precondition)
+        used = set() if action.precondition is TRUE else mentioned(action.precondition)
         for clause in added:
             tested |= read(clause)
-            used |= written(clause)
-        if not self._rules.current.keys() >= tested | used:
+            used |= written(clause.effect)
+        if not current.keys() >= tested | used:
             Model(self.variables, [action]).check()
-        shape, current = self._table.shape, self._rules.current
         new_axes = sum([shape[current[name]] == 1 for name in tested])
         _check_size(self._table.size.bit_length() - 1 + new_axes)
 

@@ -8,7 +8,7 @@ from thesis_nets import FIGURE_7_1
 
 from paribus.learners.cpnet.drawing import as_dot, as_tree
 from paribus.learners.cpnet.net import CPNet, CPNetError, Rule
-from paribus.learners.cpnet.notation import read_net, write_net
+from paribus.learners.cpnet.notation import read_net, read_outcomes, write_net
 from paribus.learners.cpnet.oracle import random_net
 
 DINNER = "main: fish, meat\nwine: white, red\n\nmain: fish > meat\nwine: white > red if main=fish\n"
@@ -64,6 +64,25 @@ def test_damaged_files_are_read_or_refused(pieces):
     with suppress(CPNetError):
         net = read_net(DINNER + "".join(pieces))
         assert read_net(write_net(net)) == net
+
+
+def test_empty_rows_among_outcomes_are_passed_over():
+    outcomes = read_outcomes("fish,RED\n,\n;;\n", read_net(DINNER))
+    assert outcomes == [{"main": "fish", "wine": "red"}]
+
+
+def test_the_limit_on_rows_is_for_the_whole_net(monkeypatch):
+    monkeypatch.setattr("paribus.learners.cpnet.net.MAX_ROWS", 1)
+    with pytest.raises(CPNetError, match="with that of 'wine', the tables have over 1 rows"):
+        read_net(DINNER)
+
+
+def test_a_long_chain_is_read_but_not_drawn_as_a_tree():
+    lines = [f"v{i}: a{i}, b{i}\nv{i}: a{i} > b{i} if a{i - 1}" for i in range(1, 1100)]
+    net = read_net("\n".join(["v0: a0, b0", *lines]))
+    assert len(net.edges) == 1099
+    with pytest.raises(CPNetError, match="too deep"):
+        as_tree(net)
 
 
 def test_the_tree_shows_a_shared_child_once():
