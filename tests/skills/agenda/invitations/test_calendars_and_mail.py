@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 from invitation_mail import GENUINE, ME, ORGANIZER, calendar, eml, event
+from mail_servers import Credentials, SmtpServer
 
 from paribus.config.refusal import Refusal
 from paribus.daemon.messages.agenda import Undo
@@ -82,13 +83,18 @@ def test_a_calendar_that_lags_does_not_undo_a_mail(user):
     assert user.busy() == ["0304T14", "0311T14", "0318T14"]
 
 
-def test_no_reply_goes_for_a_time_that_the_calendar_has_overtaken(user_with, world, tmp_path):
-    user = user_with(event(), mail={"smtp": {"host": "127.0.0.1", "port": 1}})
-    user.join(event())
-    (tmp_path / "work.ics").write_text(calendar(event("0303T14", sequence=1)))
-    user.ask(Sync())
-    world.advance(timedelta(minutes=2))
-    assert not any("mail" in notice for notice in user.notices)
+@pytest.mark.parametrize(("sequence", "start", "sent"), [(0, "0302T10", 1), (1, "0303T14", 0)])
+def test_no_reply_goes_for_a_time_that_the_calendar_has_overtaken(
+    user_with, world, tmp_path, sequence, start, sent
+):
+    credentials = Credentials(tmp_path)
+    with SmtpServer(credentials) as smtp:
+        user = user_with(event(), mail={"smtp": credentials.account(smtp.port)})
+        user.join(event())
+        (tmp_path / "work.ics").write_text(calendar(event(start, sequence=sequence)))
+        user.ask(Sync())
+        world.advance(timedelta(minutes=2))
+        assert len(smtp.received) == sent
 
 
 @pytest.mark.parametrize("by_mail", [True, False])
