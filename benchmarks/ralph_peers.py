@@ -1,5 +1,6 @@
 """Tabular reinforcement learners to compare with PAGODA. They have the agent's interface."""
 
+from array import array
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -49,8 +50,8 @@ class RMax(Tabular):
     def __init__(self, layout, memory, known, hope, randomness):
         super().__init__(layout, memory)
         self.known, self.hope, self.randomness = known, hope, randomness
-        self.index, self.steps, self.ticks = {}, Counter(), 0
-        self.tries, self.earned = Counter(), Counter()
+        self.index, self.tries = {}, Counter()
+        self.steps = array("q")  # choice, next state and utility, for each tick
         self.values = np.zeros((0, len(self.actions)))
 
     def act(self, senses, random):
@@ -62,24 +63,21 @@ class RMax(Tabular):
     def learn(self, state, action, utility, after):
         here, there = (self.index.setdefault(s, len(self.index)) for s in (state, after))
         choice = here * len(self.actions) + action
-        self.steps[choice, there] += 1
+        self.steps.extend((choice, there, utility))
         self.tries[choice] += 1
-        self.earned[choice] += utility
-        self.ticks += 1
-        if self.tries[choice] == self.known or self.ticks % 25 == 0:
+        if self.tries[choice] == self.known or len(self.steps) // 3 % 25 == 0:
             self.solve()
 
     def solve(self):
         size = len(self.index) * len(self.actions)
-        tries, earned = np.zeros(size), np.zeros(size)
-        tries[list(self.tries)] = list(self.tries.values())
-        earned[list(self.earned)] = list(self.earned.values())
-        choices, afters = np.array(list(self.steps)).T
-        counts = np.array(list(self.steps.values()))
+        choices, afters, utilities = np.array(self.steps).reshape(-1, 3).T.copy()
+        tries, earned = np.bincount(choices, minlength=size), np.bincount(choices, utilities, size)
+        shares = DISCOUNT / tries[choices]
+        at_once = np.where(tries < self.known, self.hope, earned / np.maximum(tries, 1))
+        shares[tries[choices] < self.known] = 0
         worth = np.full(len(self.index), float(self.hope))
         worth[: len(self.values)] = self.values.max(axis=1)
         for _ in range(15):  # from the last solution, so few sweeps are needed
-            total = earned + DISCOUNT * np.bincount(choices, counts * worth[afters], size)
-            values = np.where(tries < self.known, self.hope, total / np.maximum(tries, 1))
+            values = at_once + np.bincount(choices, shares * worth[afters], size)
             self.values = values.reshape(len(self.index), -1)
-            worth = self.values.max(axis=1)
+            worth = np.ascontiguousarray(self.values.T).max(axis=0)

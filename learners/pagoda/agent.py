@@ -21,6 +21,7 @@ from .theory import Rule, Theory
 
 Situation = Mapping[str, Value | None]
 FORMAT = 1
+LARGEST_UTILITY = 1e12
 GOAL_CAUTION = 2.5  # the theories of sensors have much to explain, and no need to explain it all
 STORY = 2000  # the latest ticks, kept in order, in which to look for a hidden state
 REVIEW = 1.4  # goals are reviewed each time the agent's experience grows by this factor
@@ -44,6 +45,8 @@ class Agent:
         self.sensors, self.goal, self.actions = tuple(sensors), goal, tuple(actions)
         self.settings = settings
         self.utilities = np.array(goal.numbers if actions else [])
+        if np.abs(self.utilities).max(initial=0) > LARGEST_UTILITY:
+            raise PagodaError(f"a utility must lie within ±{LARGEST_UTILITY:g}")
         frame = self.frame = Frame(sensors, goal, actions, settings.memory if actions else 0)
         self.learner = Learner(frame.language, goal, settings, frame.present, frame.memories)
         self.ticks = Counts(len(frame.blank), settings.horizon)
@@ -53,7 +56,9 @@ class Agent:
         self.reviewed_at = 0
         self._plan: Plan | None = None
         self._planned_at = 0
-        named = map(frame.language.column, settings.goals)
+        named = list(map(frame.language.column, settings.goals))
+        if not set(named) <= {*frame.sensors, *frame.memories}:
+            raise PagodaError("only features and memories of them can be goals")
         goals = [column for column in named if column in frame.sensors]
         if goal.name in frame.language.columns:
             goals.append(self._sensor(goal.name))

@@ -11,6 +11,8 @@ from .structure import Rules, Structure
 
 Conditions = Mapping[str, Value | Iterable[Value | None]]
 
+_IMPOSSIBLE = 1e-300  # PCI's fallback can rule out what was seen, and scores must stay finite
+
 
 class Rule(NamedTuple):
     """A rule as a person or another program reads it."""
@@ -68,7 +70,7 @@ class Theory:
         belongs = (np.array(cells, dtype=np.uint64) >> shifts & np.uint64(1)).astype(np.int64)
         theory = cls(structure, goal, belongs @ seen, smoothing)
         predicted = theory._infer_all(cells)
-        return theory, float(seen[seen > 0] @ np.log(predicted[seen > 0]))
+        return theory, float(seen[seen > 0] @ np.log(predicted[seen > 0] + _IMPOSSIBLE))
 
     def count(self, rules: Rules, outcome: int) -> None:
         self.counts[members(rules), outcome] += 1

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import islice, product
 from random import Random
 
+import hypothesis
 import numpy as np
 import pytest
 from hypothesis import given
@@ -233,6 +234,40 @@ def test_without_sequences_it_acts_on_immediate_utility():
     assert sum(paid[100:]) == 100
 
 
+@hypothesis.settings(max_examples=20)
+@given(
+    st.lists(st.sampled_from([THING, LEVEL, LIT]), unique_by=id),
+    st.sampled_from([DEFAULT, replace(THESIS, effort=10)]),
+    st.fixed_dictionaries(
+        {},
+        optional={
+            "prior": st.sampled_from(PRIORS),
+            "smoothing": st.sampled_from([0, 5]),
+            "horizon": st.just(10),
+            "beam": st.just(2),
+            "memory": st.integers(0, 3),
+            "lookahead": st.integers(1, 4),
+            "adopt_goals": st.booleans(),
+            "shift_bias": st.booleans(),
+        },
+    ),
+    st.integers(1, 3),
+    st.integers(0, 999),
+)
+def test_any_agent_copes_with_gaps_and_broken_sequences(sensors, base, changes, actions, seed):
+    random, goal = Random(seed), Feature("pay", (-1, 0, 7))
+    agent = Agent(sensors, goal, range(actions), base.changed(changes))
+
+    def situation():
+        return {f.name: random.choice([*f.values, None]) for f in sensors}
+
+    for _ in range(30):
+        now, after = situation(), random.choice([situation(), situation(), None])
+        agent.observe(now, random.choice(goal.values), agent.act(now, random), after)
+    assert sum(agent.predict(situation(), 0).values()) == approx(1)
+    assert Agent.from_json(json.loads(json.dumps(agent.to_json()))).describe() == agent.describe()
+
+
 def test_readings_are_taken_as_people_type_them():
     assert [THING.code(" Food "), LIT.code("true"), LEVEL.code("2.7"), LEVEL.code(-5)] == [
         1,
@@ -256,6 +291,8 @@ def test_readings_are_taken_as_people_type_them():
         (lambda: Agent([LIT], YES).observe({"dark": 1}, True), "no feature called 'dark'"),
         (lambda: Agent([LIT], YES).act({}, Random()), "no actions"),
         (lambda: Agent([LIT], LEVEL, ("go",)).observe({}, 1), "which action"),
+        (lambda: Agent([LIT], Feature("u", (1e300,)), ("go",)), "must lie within"),
+        (lambda: Agent([LIT], YES, (), DEFAULT.changed({"goals": "action"})), "can be goals"),
         (lambda: Agent.from_json({"format": 1}), "not a stored agent"),
         (lambda: DEFAULT.changed({"beam": 1.5}), "whole number"),
         (lambda: DEFAULT.changed({"bean": 1}), "no setting"),
