@@ -51,9 +51,10 @@ def add(files: tuple[Path, ...]) -> None:
 @_ITEM
 @click.option("--tentative", is_flag=True, help='Block the time, but answer "maybe".')
 @click.option("--skip-clashes", is_flag=True, help="Of a series, decline the dates that clash.")
-def accept(item: str, tentative: bool, skip_clashes: bool) -> None:
+@click.option("--force", is_flag=True, help="Accept despite a held time, or a new clash.")
+def accept(item: str, tentative: bool, skip_clashes: bool, force: bool) -> None:
     """Accept, and block the time at once. For a question, send the drafted reply."""
-    _answer(item, "tentative" if tentative else "accept", skip_clashes=skip_clashes)
+    _answer(item, "tentative" if tentative else "accept", skip_clashes=skip_clashes, force=force)
 
 
 @command.command()

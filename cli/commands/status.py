@@ -6,7 +6,7 @@ import click
 
 from ...config.endpoint import Endpoint
 from ...config.home import Home
-from ...config.locks import claims
+from ...config.locks import claims, wait_for_turn
 from ...config.refusal import Refusal
 from ..terminal import show
 
@@ -18,6 +18,8 @@ def command() -> None:
     from ...daemon.inspection import inspect
 
     home = Home.current()
+    if claims(home):
+        wait_for_turn(home).close()  # a daemon that is still starting has no broker yet
     running = claims(home)
     faults = []
     endpoint = Endpoint.announced(home) if running else None

@@ -54,6 +54,7 @@ class AnswerItem(Command[Answered]):
     answer: Choice
     start: Instant | None = Field(None, description="The time to propose, if not the advised one.")
     when: Line = Field("", description="In place of `start`: `thursday at 2`, `next week`.")
+    force: bool = Field(False, description="Accept despite a held time, or a clash that is new.")
     skip_clashes: bool = Field(False, description="Accept a series, less the dates that clash.")
 
 

@@ -58,14 +58,15 @@ def show_item(conversation: Conversation, match: re.Match[str]) -> Any:
 @intent(
     rf"(?P<verb>(?:tentatively )?accept|maybe(?= #?\d+$)|decline|refuse)(?: {_ITEM}(?P<item>.+?))??"
     r"(?P<skip>,? (?:but )?(?:except|without|skip(?:ping)?)"
-    r"(?: for)?(?: the)? clash(?:es|ing dates))?",
+    r"(?: for)?(?: the)? clash(?:es|ing dates))?(?P<anyway>,? anyway)?",
     "accept 3",
     'or "decline 3", or "maybe 3"',
     order=65,
 )
 def give(conversation: Conversation, match: re.Match[str]) -> None:
     verb = match["verb"].lower()
-    _answer(conversation, match["item"], _CHOICES.get(verb, verb), skip_clashes=bool(match["skip"]))
+    how = {"skip_clashes": bool(match["skip"]), "force": bool(match["anyway"])}
+    _answer(conversation, match["item"], _CHOICES.get(verb, verb), **how)
 
 
 @intent(

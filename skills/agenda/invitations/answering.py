@@ -12,6 +12,7 @@ from ....daemon.outputs import Await, Output, Outputs
 from ....daemon.service import handles
 from ....learners.scheduling.intervals import Interval, lasting
 from ....learners.scheduling.wording import counted
+from ..availability import live_holds
 from ..bookings import SYNC_PATIENCE
 from ..log import record
 from ..reading import read_request
@@ -50,9 +51,34 @@ def answer_now(agenda: Agenda, message: AnswerNow, now: datetime) -> Outputs:
     if thread := threads(agenda).get(item.uid or ""):
         yield from follow(agenda, thread, now)
     item, subject = find(agenda, item.id, now)
+    if isinstance(subject, Invitation):
+        _refuse_unseen_clash(agenda, item, subject, message.order, now)
     answered = yield from give_answer(agenda, item, subject, message.order, "you", now)
     yield inbox_changed(agenda, now)
     yield answered
+
+
+def _refuse_unseen_clash(
+    agenda: Agenda, item: Item, invitation: Invitation, order: AnswerItem, now: datetime
+) -> None:
+    """She may accept a clash that the advice showed her, but not one that has arisen since.
+
+    A held time is promised to others, who may take it up at any moment.
+    """
+    accepting = ("accept", "tentative")
+    if (
+        order.answer not in accepting
+        or item.answer in accepting
+        or order.force
+        or order.skip_clashes
+    ):
+        return
+    advice = fresh_advice(agenda, item, invitation, now)
+    shown = item.advice.clashes if item.advice else ()
+    for clash in advice.clashes:
+        held = live_holds(agenda, Interval(clash.start, clash.end), now, [invitation.thread.uid])
+        if held or clash not in shown:
+            raise Refusal(f'Not accepted: {advice.why} To insist, add "anyway" or --force.')
 
 
 @handles

@@ -292,3 +292,13 @@ def test_a_loose_name_answers_nothing(user, name):
     with pytest.raises(Refusal):
         user.answer("decline", name)
     assert user.answer("decline", "all hands").item == "1"
+
+
+def test_a_clash_that_arose_after_the_advice_is_not_accepted_unawares(world):
+    user = User(world)
+    for uid in ("one", "other"):
+        user.receive(eml(event(uid=uid, title=uid)))
+    user.answer("accept", "1")
+    with pytest.raises(Refusal, match=r'Not accepted.*"one"'):
+        user.answer("accept", "2")
+    assert "Mind" in user.answer("accept", "2", force=True).text
