@@ -109,6 +109,8 @@ def command(
         save.write_text(json.dumps(policy.to_json()), encoding="utf-8")
 
     warnings = list(reading.warnings)
+    if criterion == "reward" and not model.has_rewards:
+        warnings.insert(0, "the problem has no rewards, so every policy is worth 0")
     if policy.error > tolerance:
         warnings.insert(0, f"the value is known to within {policy.error:.1e} only")
     _warn(warnings)

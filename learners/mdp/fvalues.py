@@ -154,7 +154,7 @@ class FValue:
         region = rules.fix(self._table, fixed) if in_place else table
         # The more literals a term fixes the smaller it is, so the full size is reached last.
         *others, last = sorted(step.mixture, key=len, reverse=True)
-        terms = [step.mixture[literals] * rules.restrict(region, literals) for literals in others]
+        terms = [rules.restrict(region, literals) * step.mixture[literals] for literals in others]
         if step.reward or not terms:
             terms.insert(0, np.array(step.reward))
         total = reduce(np.add, terms)
@@ -162,7 +162,7 @@ class FValue:
             mixed = total + step.mixture[last] * rules.restrict(region, last)
             self._table = np.where(rules.truth(step.condition), mixed, table)
         elif last:
-            np.add(total, step.mixture[last] * rules.restrict(region, last), out=region)
+            np.add(total, rules.restrict(region, last) * step.mixture[last], out=region)
         else:
             region *= step.mixture[last]
             region += total
@@ -199,6 +199,8 @@ def _clauses(effects: Iterable[Effect], condition: Formula = TRUE) -> list[When]
     for effect in effects:
         if isinstance(effect, Together):
             found += _clauses(effect.parts, condition)
+        elif isinstance(effect, When) and condition is TRUE and isinstance(effect.effect, Chance):
+            found.append(effect)
         elif isinstance(effect, When):
             both = effect.condition if condition is TRUE else all_of((condition, effect.condition))
             found += _clauses([effect.effect], both)
@@ -251,12 +253,13 @@ def _reweigh(old: When, added: list[When]) -> _Step:
     if len(before) != 2 or not after.keys() <= before.keys():
         raise Irrevisable("probabilities can be revised between two outcomes only")
     first, second = sorted(before, key=len, reverse=True)
-    if len(dict(first | second)) < len(first | second):
+    both = first | second
+    if len(dict(both)) < len(both):
         raise Irrevisable("probabilities cannot be revised between outcomes that contradict")
     p, q, new_p, new_q = before[first], before[second], after.get(first, 0), after.get(second, 0)
     if not second:  # Proposition 5.14
         return _Step(old.condition, {first: 1 - new_q / q, NO_CHANGE: new_q / q}, reward)
     alpha = new_p * q / p + p * new_q / q  # Proposition 5.16
     mixture = {first: new_p / p, second: new_q / q}
-    mixture[first | second] = mixture.get(first | second, 0.0) - alpha
+    mixture[both] = mixture.get(both, 0.0) - alpha
     return _Step(old.condition, mixture, reward)

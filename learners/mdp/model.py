@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from .effects import NOTHING, Effect, most_outcomes, read, successors, written
+from .effects import NOTHING, Effect, Reward, most_outcomes, only, read, successors, written
 from .errors import PlanningError
 from .formulas import FALSE, TRUE, Formula, mentioned
 
@@ -65,6 +65,12 @@ class Model:
         if most_outcomes(self.initial) > MAX_INITIAL_STATES:
             raise PlanningError(f"there are more than {MAX_INITIAL_STATES:,} initial states")
         return successors(self.initial, ())
+
+    @property
+    def has_rewards(self) -> bool:
+        return bool(self.goal_reward) or any(
+            only(Reward, a.effect) != NOTHING for a in self.actions
+        )
 
     def with_actions(self, actions: Iterable[Action]) -> Model:
         """This model with each action replacing the one of its name, or added."""

@@ -13,6 +13,8 @@ SHOWN_OUTCOMES = 4
 SHOWN_ATOMS = 24
 # With more outcomes than this, an action is shown with an example.
 LISTED_OUTCOMES = 2048
+# A value is shown as 0 if it is within its error of 0, and that is no more than this.
+NEGLIGIBLE = 1e-9
 
 State = frozenset[str]
 
@@ -26,11 +28,8 @@ def describe_value(policy: Policy) -> str:
         measure += f" {'within' if reaching else 'over'} {criterion.horizon:,} {unit}"
     if not isinstance(criterion, MaxProbability) and criterion.discount < 1:
         measure += f", discounted by {criterion.discount}"
-    return f"{measure}: {number(policy.value)}" + (f" ± {policy.error:.1e}" if policy.error else "")
-
-
-def number(value: float) -> str:
-    return f"{value + 0.0:.7g}"
+    value = 0 if abs(policy.value) <= policy.error <= NEGLIGIBLE else policy.value
+    return f"{measure}: {value:.7g}" + (f" ± {policy.error:.1e}" if policy.error else "")
 
 
 def describe_steps(model: Model, policy: Policy, limit: int) -> list[str]:

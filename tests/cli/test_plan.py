@@ -70,3 +70,9 @@ def test_a_small_problem_loads_neither_numba_nor_pydantic(plan):
     assert "numpy" in imports
     assert "numba" not in imports
     assert "pydantic" not in imports
+
+
+def test_maximising_rewards_where_there_are_none_gives_a_warning(plan, tmp_path):
+    (tmp_path / "free").write_text(FERRY.replace("(decrease (reward) 1)", ""))
+    (warning,) = plan.json("plan", "free", "--ignore-goal")["warnings"]
+    assert "no rewards" in warning
