@@ -12,6 +12,7 @@ from ..client import Reply, ask
 from ..discovery import module_names
 from ..terminal import say
 from . import intents
+from .wordings import NO, NUMBER, YES, Sentence, number_in, sentences
 
 MAX_LINE = 1000
 
@@ -28,16 +29,18 @@ class Intent:
     example: str | None
     about: str
     order: int
+    acts: bool
 
 
 def intent(
-    pattern: str, example: str | None = None, about: str = "", order: int = 50
+    pattern: str, example: str | None = None, about: str = "", order: int = 50, acts: bool = False
 ) -> Callable[[Respond], Intent]:
     """`pattern` must match the whole line, in any case and without its last punctuation.
 
-    Lower `order` is tried first. `example` and `about` feed help and completion.
+    Lower `order` is tried first. `example` and `about` feed help and completion. An intent that
+    `acts` changes something, so a line that ends in a question mark needs a yes first.
     """
-    return lambda respond: Intent(pattern, respond, example, about, order)
+    return lambda respond: Intent(pattern, respond, example, about, order, acts)
 
 
 @cache
@@ -54,7 +57,7 @@ class Conversation:
         self.listed: str | None = None
         # For intents that need to remember something of their own.
         self.memory: dict[str, Any] = {}
-        self.line = ""
+        self.sentence = Sentence("", question=False)
         self.finished = False
         self._follow_up: FollowUp | None = None
 
@@ -68,63 +71,75 @@ class Conversation:
         return reply
 
     def expect(self, follow_up: FollowUp) -> None:
-        self._follow_up = follow_up
+        """Await an answer. A number then no longer refers to an earlier list."""
+        self._follow_up, self.listed = follow_up, "question"
 
     def confirm(self, action: Callable[[], object]) -> None:
         """Do `action` if the next line is a yes."""
 
         def answer(line: str) -> bool:
-            if re.fullmatch(r"y|yes|yes please|yeah|yep|ok|okay|sure|do it|go ahead", line, re.I):
+            if re.fullmatch(YES, line, re.I):
                 action()
-            elif re.fullmatch(r"n|no|nope|no thanks|never ?mind|cancel", line, re.I):
+            elif re.fullmatch(NO, line, re.I):
                 self.say("All right.")
             else:
                 return False
             return True
 
-        self.expect(answer)
+        self._follow_up = answer
 
-    def choose(self, options: list[str], action: Callable[[str], object]) -> None:
-        """Do `action` with the option whose number is the next line."""
+    def choose(self, question: str, options: list[str], action: Callable[[str], object]) -> None:
+        """Ask, and do `action` with the option whose number is the next line."""
 
         def answer(line: str) -> bool:
-            chosen = {str(number): option for number, option in enumerate(options, 1)}.get(line)
-            if chosen is not None:
-                action(chosen)
-            return chosen is not None
+            if not (match := re.fullmatch(NUMBER, line, re.I)):
+                return False
+            if not 1 <= (number := number_in(match, len(options))) <= len(options):
+                self.expect(answer)
+                raise Refusal(f"Choose a number from 1 to {len(options)}.")
+            action(options[number - 1])
+            return True
 
+        self.say("\n".join([question, *(f"{n}. {each}" for n, each in enumerate(options, 1))]))
         self.expect(answer)
+
+    def notice(self, text: str) -> None:
+        """After a notice that asks something, a yes or a number may be meant for that."""
+        if "?" in re.sub(r'"[^"]*"', "", text):
+            self._follow_up, self.listed = None, "question"
 
     def hear(self, line: str) -> bool:
         """Respond to a line. False if it was refused or not understood."""
         try:
             if len(line) > MAX_LINE:
                 raise Refusal(f"That line is longer than the limit of {MAX_LINE} characters.")
-            for sentence in _sentences(line):
+            for index, sentence in enumerate(sentences(line)):
+                if index and self._follow_up:
+                    raise Refusal(f'Answer that first; I left out the rest from "{sentence.words}".')
                 self._respond(sentence)
         except Refusal as refusal:
             self.say(str(refusal))
             return False
         return True
 
-    def _respond(self, sentence: str) -> None:
-        self.line = sentence
+    def doubts(self, sentence: Sentence) -> bool:
+        """Whether it is a question, which must change nothing. If so, ask whether to obey it."""
+        if sentence.question:
+            self.say(f'You asked, so I changed nothing. Go ahead with "{sentence.words}"?')
+            self.confirm(lambda: self._respond(sentence._replace(question=False)))
+        return sentence.question
+
+    def _respond(self, sentence: Sentence) -> None:
+        self.sentence = sentence
         follow_up, self._follow_up = self._follow_up, None
-        if follow_up and follow_up(sentence):
+        if follow_up and follow_up(sentence.words):
             return
         for candidate in sorted(known_intents(), key=lambda known: known.order):
-            match = re.fullmatch(candidate.pattern, sentence, re.IGNORECASE)
-            if match and candidate.respond(self, match) is not NotImplemented:
+            if not (match := re.fullmatch(candidate.pattern, sentence.words, re.IGNORECASE)):
+                continue
+            if candidate.acts and self.doubts(sentence):
                 return
-        raise Refusal(f'I did not understand "{sentence}". Type "help" for examples.')
-
-
-def _sentences(line: str) -> list[str]:
-    """Split only after a verdict ("2 is wrong. never before 9:30").
-
-    Any other full stop may be part of a title, a date or an abbreviation.
-    """
-    line = " ".join(line.translate(str.maketrans("‘’“”\ufeff", "''\"\" ")).split())
-    parts = re.split(r"(?i)(?:(?<= is wrong)|(?<= is right)|(?<= is correct))[.,;!] ", line)
-    trimmed = (part.rstrip(".?! ") or part for part in parts if part)
-    return [re.sub(r"(?i)^please,? |,? please$", "", part) for part in trimmed]
+            if candidate.respond(self, match) is not NotImplemented:
+                return
+        self._follow_up = follow_up  # a slip of the finger leaves the question open
+        raise Refusal(f'I did not understand "{sentence.words}". Type "help" for examples.')

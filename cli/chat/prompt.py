@@ -27,10 +27,12 @@ _ACTIVITY_SECONDS = 300
 
 def chat_in_terminal() -> None:
     home = Home.current()
+    conversation = Conversation()
     shown: set[str] = set()
 
     def show_notice(text: str) -> None:
         shown.add(text)
+        conversation.notice(text)
         # A new console each time, because standard output is replaced while a line is typed.
         Console().print(plain(text), style="cyan", markup=False, emoji=False, highlight=False)
 
@@ -53,7 +55,6 @@ def chat_in_terminal() -> None:
         auto_suggest=AutoSuggestFromHistory(),
         reserve_space_for_menu=5,
     )
-    conversation = Conversation()
     next_sign = 0.0
     while not conversation.finished:
         try:

@@ -1,25 +1,11 @@
-"""Help, leaving, undo and the diary."""
+"""Courtesies, answers to nothing, and what the chat cannot do."""
 
 import re
-import shutil
-import textwrap
 
-from ...client import ask
-from ...pictures.diary import draw_diary
-from ..conversation import Conversation, intent, known_intents
-
-
-@intent(r"help|\?+|what can (?:you do|i (?:say|ask|do))", order=10)
-def show_help(conversation: Conversation, match: re.Match[str]) -> None:
-    helpful = [(known.example, known.about) for known in known_intents() if known.example]
-    column = max(len(example) for example, _ in helpful) + 2
-    width = shutil.get_terminal_size().columns
-    for example, about in helpful:
-        if column + len(about) <= width:
-            conversation.say(f"{example:{column}}{about}")
-        else:
-            below = textwrap.fill(about, width, initial_indent="    ", subsequent_indent="    ")
-            conversation.say(f"{example}\n{below}".rstrip())
+from ....config.refusal import Refusal
+from ..conversation import Conversation, intent
+from ..search import current_offer
+from ..wordings import NO, NUMBER, YES
 
 
 @intent(r"quit|exit|bye|goodbye|:?q", order=10)
@@ -27,27 +13,51 @@ def leave(conversation: Conversation, match: re.Match[str]) -> None:
     conversation.finished = True
 
 
-@intent(r"hi|hello|hey|good (?:morning|afternoon|evening)|thanks?(?: you)?", order=10)
+@intent(r"hi|hello|hey|good (?:morning|afternoon|evening)", order=10)
 def greet(conversation: Conversation, match: re.Match[str]) -> None:
     conversation.say('Ask for a time, such as "45 min next tuesday after 2", or type "help".')
 
 
-@intent(r"undo(?: (?:that|it))?|oops|take (?:that|it) back", "undo", "take back the last thing", 10)
-def undo(conversation: Conversation, match: re.Match[str]) -> None:
-    conversation.relay("agenda/undo")
+@intent(r"(?:great,? )?(?:thanks?(?: you| a lot)?|cheers)", order=10)
+def accept_thanks(conversation: Conversation, match: re.Match[str]) -> None:
+    conversation.say("You are welcome.")
+
+
+@intent(NO, order=10)
+def let_go(conversation: Conversation, match: re.Match[str]) -> None:
+    booked = conversation.listed == "booked"
+    conversation.say('To take the booking back, say "undo".' if booked else "All right.")
+    if current_offer(conversation) and match[0].lower() not in ("n", "no", "nope"):
+        conversation.offer = conversation.listed = None
+
+
+@intent(YES, order=10)
+def stray_yes(conversation: Conversation, match: re.Match[str]) -> None:
+    if conversation.memory.get("named time"):
+        raise Refusal('To book that time, say "book it".')
+    offered = current_offer(conversation)
+    raise Refusal("Which time? Give its number." if offered else "Nothing awaits a yes.")
+
+
+@intent(NUMBER, order=95)
+def stray_number(conversation: Conversation, match: re.Match[str]) -> None:
+    verb = {"tasks": "done", "rules": "remove", "preferences": "drop"}.get(conversation.listed or "")
+    hint = f'Say what to do with it, such as "{verb} {match["number"]}".' if verb else ""
+    raise Refusal(hint or f'I do not know what "{match[0]}" refers to, so I did nothing.')
 
 
 @intent(
-    r"(?:(?:show|draw)(?: me)? (?:my |the )?(?:(?:agenda|calendar|schedule|diary)\b)?"
-    r"|(?:my )?(?:agenda|calendar|diary)\b|my schedule\b|(?:my )?(?=(?:day|week)$)|(?=today$)"
-    r"|what(?:'s| is) (?:on|happening)\b(?: my (?:agenda|calendar))?"
-    r"|what(?:'s| is) my (?:agenda|schedule)\b"
-    r"|what (?:meetings )?(?:do i have|have i got|am i doing)\b(?: on)?)\s*(?:for )?(?P<when>.*)",
-    "what's on next week?",
-    "draw a day or a week",
-    order=80,
+    r"i(?:'m| am|'ll be| will be) (?:off|away|out|sick|ill|travell?ing|on (?:holiday|vacation|leave)"
+    r"|not (?:in|working|available))\b.*",
+    order=91,
 )
-def show_diary(conversation: Conversation, match: re.Match[str]) -> None:
-    when = match["when"].lower()
-    text = "" if when in ("day", "week") else when
-    draw_diary(ask("agenda/diary", text=text, week=when == "week"))
+def absence(conversation: Conversation, match: re.Match[str]) -> None:
+    raise Refusal('Put that in your calendar, or book the hours: "block friday 9am-6pm as Away".')
+
+
+@intent(
+    r"(?:(?:set|change) )?my (?:work(?:ing)? hours|hours|time ?zone)\b.*|i work (?:from )?\d.*",
+    order=91,
+)
+def settings(conversation: Conversation, match: re.Match[str]) -> None:
+    raise Refusal("Working hours and the time zone are settings. See: paribus init --help")

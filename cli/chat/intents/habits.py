@@ -28,6 +28,7 @@ def list_habits(conversation: Conversation, match: re.Match[str]) -> None:
     "accept habit 1",
     "make a habit a firm rule",
     order=20,
+    acts=True,
 )
 def answer_habit(conversation: Conversation, match: re.Match[str]) -> Any:
     if not match["named"] and conversation.listed != "habits":

@@ -8,15 +8,21 @@ from ..conversation import Conversation, intent
 
 _MEETINGS = r"(?:(?:outside|external) )?(?:meetings?|calls?|appointments?|bookings?)"
 _OTHER_REQUEST = r"(?:find|suggest|book|schedule|when|what|why|(?:do )?i prefer)\b"
+_ONE_DAY = (
+    r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b"
+    r"|\bkeep (?:the|my) (?:morning|afternoon|evening)\b"
+)
+_ALWAYS = r"\b(?:n?ever|always|every|each|only|\w+days|mornings|afternoons|evenings|this|next)\b"
 # Loose, so that a rule with a fault in it gets the agenda's explanation.
 _RULE = "|".join(
     (
-        r"(?:i )?never (?!mind$).+",
+        r"(?:i )?never (?!mind\b|said\b).+",
         rf"(?:i want )?no (?:more |back.to.back )?{_MEETINGS}\b.*",
         r"nothing (?:before|after|between|on|at|earlier|later|outside)\b.+",
         r"(?:i )?(?:do not|don'?t) (?:ever )?(?:book|schedule|take|do|work|meet)\b.+",
         r"(?:always )?(?:keep|leave) .+ (?:free|clear)\b.*",
-        r"(?:block|protect) (?:.* )?(?:lunch|every|daily|\w+days|mornings|afternoons)\b.*",
+        r"(?:block|protect) (?!.*\b(?:today|tomorrow)\b)(?:.* )?(?:lunch|every|daily|\w+days|mornings|afternoons)\b.*",
+        r"(?:my )?lunch(?: break)? (?:is .*\d.*|.* (?:every ?day|daily))",
         rf".+ (?:between|around) {_MEETINGS}",
         r"(?:.+ )?\S*(?:min|minute)s? (?:buffers?|gaps?)|buffer .+",
         rf"(?:at most|max|no more than|only|limit|up to|fewer than).* {_MEETINGS}.*day.*",
@@ -31,26 +37,27 @@ _RULE = "|".join(
     "never before 9:30",
     "set a firm rule",
     order=40,
+    acts=True,
 )
-def add_rule(conversation: Conversation, match: re.Match[str]) -> Any:
-    # Just after some suggestions, "nothing before 10" is about those and not for ever.
-    if conversation.listed == "times" and match[0].lower().startswith("nothing"):
-        return NotImplemented
-    return _add(conversation, match[1] or match[2])
+def add_rule(conversation: Conversation, match: re.Match[str]) -> None:
+    if match[2] and re.search(_ONE_DAY, match[2], re.I) and not re.search(_ALWAYS, match[2], re.I):
+        conversation.say('Every week? For one day only, say "block friday 2-6pm".')
+        conversation.confirm(lambda: _add(conversation, match[2]))
+    else:
+        _add(conversation, match[1] or match[2])
 
 
 def _add(conversation: Conversation, text: str) -> None:
     reply = ask("agenda/add-rule", text=text)
     if readings := reply["readings"]:
         question = reply["text"].partition(" Say “")[0]
-        conversation.say("\n".join([question, *(f"{n}. {r}" for n, r in enumerate(readings, 1))]))
-        conversation.choose(readings, lambda chosen: _add(conversation, chosen))
+        conversation.choose(question, readings, lambda chosen: _add(conversation, chosen))
     else:
         conversation.say(reply["text"])
 
 
 @intent(
-    r"(?:(?:show|list|what are) )?(?:my |the )?(?:firm )?rules",
+    r"(?:(?:show|list|what are)(?: me)? )?(?:my |the )?(?:firm )?rules",
     "rules",
     "list the firm rules",
     order=40,
@@ -64,7 +71,8 @@ def list_rules(conversation: Conversation, match: re.Match[str]) -> None:
     r"(?:remove|delete|drop|lift|forget) (?:(?:the )?((?:firm )?rule):? (.+)|(\d+))",
     "remove rule 2",
     "lift a firm rule",
-    order=30,
+    order=28,
+    acts=True,
 )
 def remove_rule(conversation: Conversation, match: re.Match[str]) -> Any:
     if match[3] and conversation.listed != "rules":

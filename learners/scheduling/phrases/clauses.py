@@ -326,7 +326,7 @@ def read_sentence(s: Scanner, ignoring: str | None = None) -> Sentence:
             sorter.interrupt()
             sentence.people.append(m[1])
             sentence.words.append([])
-        elif s.take(r"good (?:morning|afternoon|evening)"):
+        elif s.take(r"good (?:morning|afternoon|evening)|(?:in|on|to|into) my (?:calendar|diary)"):
             continue
         elif s.take(titles.IDIOM):
             sentence.words[-1].append(s.since(start))

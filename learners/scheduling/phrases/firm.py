@@ -132,7 +132,7 @@ def _named(sentence: Sentence) -> set[int]:
 
 
 def _banned(s: Scanner) -> set[int]:
-    opens = s.take(rf"{_NO}|block(?: out| off)?|protect|reserve") or s.peek("lunch")
+    opens = s.take(rf"{_NO}|block(?: out| off)?|protect|reserve") or s.peek("(?:my )?lunch")
     kept_free = s.take("keep|leave") and re.search(rf"\b(?:{_FREE}|for lunch)\b", s.lower)
     if not (opens or kept_free or re.search(rf"\b(?:no {_MEETINGS}|{_CLOSED})\b", s.lower)):
         raise Unreadable(_UNKNOWN)

@@ -1,5 +1,6 @@
 """Phrases about one meeting, one task or one stretch of the calendar."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
@@ -10,11 +11,16 @@ from ..rules import DAY_MINUTES
 from ..wording import Wording
 from .clauses import Clause, Sentence, read_sentence
 from .clocks import Hours
-from .dates import WEEK
+from .dates import WEEK, WEEKDAY
 from .lengths import length
-from .scanner import Scanner, Unreadable
+from .scanner import Ambiguous, Scanner, Unreadable
 from .titles import title_from
 from .windows import Resolver, dates_of, framed
+
+_LENGTH = r"(?:half an |an |[\d.]+ ?|\w+ (?=hours|minutes))(?:h|hrs?|hours?|m|mins?|minutes?)\b"
+_AFTER_TITLE = rf",\s|(?<!^)\s(?=(?:for )?{_LENGTH}|(?:by|due|before)\s)"
+# A length anywhere, or a day at the end, belongs to the task and not to its title.
+_NO_TITLE = rf"\b{_LENGTH}|\b(?:{WEEKDAY}|today|tomorrow|week|month|by|due|before|not|or)$"
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,26 @@ class TaskPhrase(NamedTuple):
 
 def read_task(text: str, now: datetime, zone: tzinfo, hours: WeeklyHours) -> TaskPhrase:
     """Read a task such as "grant report, 10 hours, by Friday"."""
+    text = Scanner(text).text
+    for joint in re.finditer(_AFTER_TITLE, text, re.IGNORECASE):
+        title, rest = text[: joint.start()].rstrip(",; "), text[joint.end() :]
+        if '"' in title or re.search(_NO_TITLE, title, re.IGNORECASE):
+            break
+        try:
+            found = _read_task(rest, now, zone, hours)
+        except (Ambiguous, Unreadable):
+            continue
+        # With its deadline's day named after it, a title may hold any words: "monday's talk".
+        if found.due and not found.title and _names_a_day(rest, now):
+            return found._replace(title=title)
+    return _read_task(text, now, zone, hours)
+
+
+def _names_a_day(text: str, now: datetime) -> bool:
+    return any(clause.days for clause in read_sentence(Scanner(text, now, "task")).wanted)
+
+
+def _read_task(text: str, now: datetime, zone: tzinfo, hours: WeeklyHours) -> TaskPhrase:
     s = Scanner(text, now.astimezone(zone), "task")
     sentence = read_sentence(s)
     title = title_from([*sentence.words, sentence.people])
@@ -90,7 +116,7 @@ def read_task(text: str, now: datetime, zone: tzinfo, hours: WeeklyHours) -> Tas
 
 def read_deadline(text: str, now: datetime, zone: tzinfo, hours: WeeklyHours) -> datetime:
     """The instant of "by Friday" (the end of that day), "before Friday" or "tomorrow noon"."""
-    title, minutes, due = read_task(text, now, zone, hours)
+    title, minutes, due = _read_task(text, now, zone, hours)
     if title or minutes or not due:
         raise Unreadable(
             f"{text!r} is not a deadline; try “friday”, “12 March 17:00” or “in 3 days”."

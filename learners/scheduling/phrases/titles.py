@@ -22,7 +22,7 @@ _FILLER = (
     r"|w|times?|slots?|somewhere|when|what|what's|how|free|available|open|do|does|have|has|there"
     r"|maybe|perhaps|preferably|ideally|possibly|if|possible|rather|either|just|only|also|long"
     r"|around|roughly|approx|arrange|organi[sz]e|make|add|put|new|something|works|good|fine|best"
-    r"|meet|look|looking|may|say|then|lasting|due|from|by|prefer|right|both|failing|otherwise|nor"
+    r"|meet|look|looking|may|say|then|lasting|due|from|by|prefer|right|both|as|failing|otherwise|nor"
     r"|\W*"
 )
 _GENERIC = frozenset({"meeting", "appointment", "event", "work"})

@@ -1,7 +1,7 @@
 """Reading the changes that a "what if" supposes."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from ....config.refusal import Refusal
@@ -11,15 +11,21 @@ from ..availability import busy_events
 from ..reading import read_request
 from ..state import Agenda
 from ..tasks.board import appointment
-from ..tasks.commands import read_due, read_minutes
+from ..tasks.commands import read_due, resized
 from ..tasks.records import TaskRecord
 from ..tasks.sentences import deadline
 
 _SEARCH = timedelta(days=92)
-_GIVE_UP = r"(?:skip(?:ped)?|miss(?:ed)?|drop(?:ped)?|cancel(?:led)?|moved?|waived?|lift(?:ed)?)"
-_MEET = r"(?:book(?:ed)?|accept(?:ed)?|meet|met|take|took|am away|am off|have a meeting)"
+_GIVE_UP = (
+    r"(?:skip(?:ped)?|miss(?:ed)?|drop(?:ped)?|cancel(?:led)?|moved?|waived?|lift(?:ed)?"
+    r"|d(?:o|id)(?:n'?t| not) (?:go to|attend|have|do))"
+)
+_MEET = (
+    r"(?:book(?:ed)?|accept(?:ed)?|meet|met|take|took|have a meeting"
+    r"|(?:am|was|were) (?:away|off|out|busy|sick|ill|on (?:holiday|vacation|leave)))"
+)
+_MOVE = r"(?:i )?(?:moved?|push(?:ed)?|postponed?) (?:the |my )?(?P<what>.+?)(?: deadline)? to (?P<due>.+)"
 _TAKES = r"(?:takes?|took|needs?|needed)"
-_CHANGE = r"(?P<how>less|fewer|more|longer)"
 _DUE = r"(?:is|was|were) due"
 _JOINT = rf",? and (?=i |{_GIVE_UP} |[^,]*? (?:{_TAKES}|{_DUE}) )"
 _EXAMPLES = '"I skip the seminar", "the report takes 2 hours less" or "I book friday 2-4pm"'
@@ -39,21 +45,28 @@ def read_supposition(
     """Of a recurring event, the occurrence nearest to `near` is meant, or else the next."""
     supposed = Supposition(dict(agenda.tasks.records.items()))
     text = re.sub(r"(?i)^what if ", "", text).rstrip("?. ")
+    text = re.sub(r"(?i)\bi['’]?m\b", "I am", text)
     for clause in re.split(_JOINT, text, flags=re.IGNORECASE):
         resized = _match(
             clause,
-            rf"(?:i )?(?:work|spend) (?P<length>.+?) {_CHANGE} on (?P<task>.+)",
-            rf"(?!i )(?P<task>.+) {_TAKES} (?:only )?(?P<length>.+?)(?: {_CHANGE})?",
+            rf"(?:i )?(?:work|spend) (?P<length>.*\b(?:less|fewer|more|longer)\b.*?) on (?P<task>.+)",
+            rf"(?!i )(?P<task>.+) {_TAKES} (?P<length>.+)",
         )
         if resized:
             _resize(agenda, supposed, resized)
-        elif found := _match(clause, rf"(?P<task>.+) {_DUE} (?P<due>.+)"):
-            key, _ = agenda.tasks.find(found["task"])
+        elif (found := _match(clause, _MOVE)) and not agenda.tasks.matching(found["what"]):
+            _move(agenda, supposed, found["what"], found["due"], near, now)
+        elif found := _match(clause, rf"(?P<what>.+) {_DUE} (?P<due>.+)", _MOVE):
+            key, _ = agenda.tasks.find(found["what"])
             due = read_due(agenda, found["due"], now)
             record = supposed.records[key] = supposed.records[key].changed(due=due)
             when = deadline(agenda, due, now) if due else "at no set time"
             supposed.echo.append(f'"{record.title}" is due {when}')
-        elif found := _match(clause, rf"(?:i )?{_GIVE_UP} (?:the |my )?(?P<what>.+)"):
+        elif found := _match(
+            clause,
+            rf"(?:i )?{_GIVE_UP} (?:the |my )?(?P<what>.+)",
+            r"(?:the |my )?(?P<what>.+) (?:is|was|were|gets) (?:cancell?ed|dropped|off)",
+        ):
             _give_up(agenda, supposed, found["what"], near, now)
         elif found := _match(clause, rf"(?:i )?{_MEET} (?P<when>.+?)(?: off)?"):
             _meet(agenda, supposed, found["when"], now)
@@ -68,11 +81,8 @@ def _match(clause: str, *patterns: str) -> re.Match[str] | None:
 
 def _resize(agenda: Agenda, supposed: Supposition, found: re.Match[str]) -> None:
     key, _ = agenda.tasks.find(found["task"])
-    record, minutes = supposed.records[key], read_minutes(found["length"])
-    if how := found["how"]:
-        minutes = max(
-            0, record.minutes + (-minutes if how.lower() in ("less", "fewer") else minutes)
-        )
+    record = supposed.records[key]
+    minutes = resized(record.minutes, found["length"])
     supposed.records[key] = record.changed(minutes=minutes)
     supposed.echo.append(f'"{record.title}" takes {agenda.words.length(minutes)} in all')
 
@@ -118,6 +128,17 @@ def _give_up(
     event = min(found, key=lambda event: abs(event.start - (near.start if near else now)))
     supposed.dropped.append(skipped := appointment(event, agenda.tasks.travel))
     supposed.echo.append(f'you skip "{skipped.title}" ({agenda.words.span(skipped.span)})')
+
+
+def _move(
+    agenda: Agenda, supposed: Supposition, what: str, to: str, near: Interval | None, now: datetime
+) -> None:
+    _give_up(agenda, supposed, what, near, now)
+    event, start = supposed.dropped[-1], read_request(agenda, to, now).start
+    if not (isinstance(event, Appointment) and start):
+        raise Refusal('Say to which day and time the event would move, such as "friday at 2".')
+    supposed.added.append(moved := replace(event, span=lasting(start, event.span.minutes)))
+    supposed.echo[-1] = f'"{event.title}" moves to {agenda.words.span(moved.span)}'
 
 
 def _meet(agenda: Agenda, supposed: Supposition, when: str, now: datetime) -> None:

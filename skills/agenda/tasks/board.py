@@ -9,6 +9,7 @@ from ....config.refusal import Refusal
 from ....daemon.messages.calendars import Occurrence
 from ....daemon.messages.tasks import Journey
 from ....learners.scheduling.intervals import Interval, merge
+from ....learners.scheduling.naming import named_by
 from ....learners.scheduling.obligations import Appointment, Obligation, Setting
 from ....learners.scheduling.tasks.model import (
     DAY,
@@ -161,19 +162,9 @@ class TaskBoard:
         return [record for key in keys if (record := self.records.get(key))]
 
     def matching(self, which: str) -> list[tuple[str, TaskRecord]]:
-        """By number, by whole title, or by part of a title."""
-        wanted = which.strip("\"' ").casefold()
-        items = self.records.items()
-        bare = wanted.removeprefix("the ").removeprefix("my ").removeprefix("task ").lstrip("#")
-        return (
-            [item for item in items if item[0] == bare]
-            or [item for item in items if item[1].title.casefold() in (wanted, bare)]
-            or [
-                item
-                for item in items
-                if bare and not bare.isdigit() and bare in item[1].title.casefold()
-            ]
-        )
+        records = dict(self.records.items())
+        keys = named_by(which, {key: record.title for key, record in records.items()})
+        return [(key, records[key]) for key in keys]
 
     def find(self, which: str) -> tuple[str, TaskRecord]:
         found = self.matching(which)

@@ -1,5 +1,6 @@
 """Adding, changing and closing tasks."""
 
+import re
 from contextlib import suppress
 from datetime import UTC, date, datetime
 
@@ -74,7 +75,8 @@ def edit(agenda: Agenda, command: EditTask, now: datetime) -> Outputs:
     record = _with_fields(agenda, before, command, now)
     if command.left:
         record = _reporting(record, 0, now)
-        record = record.changed(minutes=record.reported + read_minutes(command.left))
+        left = resized(record.left(this_minute(now)), command.left)
+        record = record.changed(minutes=record.reported + left)
     _check(agenda, record, record.due != before.due, now)
     yield from _change(agenda, key, record, "Changed", now)
 
@@ -192,6 +194,15 @@ def read_minutes(text: str) -> int:
     if not 0 < minutes <= 60 * MAX_HOURS:
         raise Refusal(f"Give a length between a minute and {MAX_HOURS:,} hours.")
     return minutes
+
+
+def resized(minutes: int, text: str) -> int:
+    """What "3 hours", "2 hours less" or "twice as long" makes of `minutes`."""
+    if times := re.fullmatch(r"(?i)(twice|half) as (?:long|much)", text):
+        return 2 * minutes if times[1].lower() == "twice" else minutes // 2
+    how = re.search(r"(?i)\b(?:(less|fewer)|more|longer|another|an extra|extra)\b", text)
+    amount = read_minutes(re.sub(r"(?i)^only ", "", text.replace(how[0], "") if how else text))
+    return max(0, minutes + (-amount if how[1] else amount)) if how else amount
 
 
 def read_due(agenda: Agenda, text: str, now: datetime) -> datetime | None:
