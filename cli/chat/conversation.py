@@ -115,7 +115,9 @@ class Conversation:
                 raise Refusal(f"That line is longer than the limit of {MAX_LINE} characters.")
             for index, sentence in enumerate(sentences(line)):
                 if index and self._follow_up:
-                    raise Refusal(f'Answer that first; I left out the rest from "{sentence.words}".')
+                    raise Refusal(
+                        f'Answer that first; I left out the rest from "{sentence.words}".'
+                    )
                 self._respond(sentence)
         except Refusal as refusal:
             self.say(str(refusal))

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from .agenda import Minutes, People
+from .agenda import Minutes, People, Span
 from .base import Instant, Line, Query, Record, Reply
 
 _POSSIBLE = "Null if the solver's time ran out, so that it is not known."
@@ -36,6 +36,7 @@ class WhyNot(Query[Explanation]):
     people: People = Field((), description="Mail addresses.")
     location: Line = ""
     offered: tuple[Instant, ...] = Field((), max_length=500, description="Starts, best first.")
+    near: Span | None = Field(None, description="Bare weekdays and hours lie in this period.")
 
 
 class Consequences(Reply):

@@ -41,7 +41,9 @@ def stray_yes(conversation: Conversation, match: re.Match[str]) -> None:
 
 @intent(NUMBER, order=95)
 def stray_number(conversation: Conversation, match: re.Match[str]) -> None:
-    verb = {"tasks": "done", "rules": "remove", "preferences": "drop"}.get(conversation.listed or "")
+    verb = {"tasks": "done", "rules": "remove", "preferences": "drop"}.get(
+        conversation.listed or ""
+    )
     hint = f'Say what to do with it, such as "{verb} {match["number"]}".' if verb else ""
     raise Refusal(hint or f'I do not know what "{match[0]}" refers to, so I did nothing.')
 

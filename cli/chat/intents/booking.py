@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from ....config.refusal import Refusal
+from ...client import ask
 from ..conversation import Conversation, intent
 from ..search import book_time, context_of, current_offer, passed_over, pick, search
 from ..wordings import NUMBER, number_in
@@ -25,6 +26,9 @@ def take(conversation: Conversation, match: re.Match[str]) -> Any:
     offer = conversation.offer
     if conversation.listed == "booked" and (match["loose"] or "").lower() != "accept":
         raise Refusal('That meeting is booked. For another of its times, say "undo" first.')
+    if current_offer(conversation) and (match["loose"] or "").lower() == "accept":
+        # An invitation may have been announced since, under the same number.
+        raise Refusal(f'Say "book {match["number"]}", or "accept invitation {match["number"]}".')
     if not (match["verb"] or current_offer(conversation)):
         return NotImplemented
     title = {"title": match["title"]} if match["title"] else {}
@@ -72,14 +76,31 @@ def book(conversation: Conversation, match: re.Match[str]) -> None:
     acts=True,
 )
 def cancel(conversation: Conversation, match: re.Match[str]) -> None:
-    which = match["which"]
-    if which.lower() in ("it", "that", "this", "booking", "last booking", "last one"):
-        if conversation.listed != "booked":
-            raise Refusal("Which booking? Give its title or its time.")
-        which = conversation.memory["booked"]
-    elif len(which) < 3:  # it would match inside almost any title
+    conversation.relay("agenda/cancel", which=_booking(conversation, match["which"]))
+
+
+@intent(
+    rf"(?:move|reschedule|push) (?:my |the )?(?P<which>(?!meeting \d).+?)(?: to (?P<when>.+?))?{_ANYWAY}",
+    "move Budget review to friday at 11",
+    "move a booking of mine",
+    order=77,
+    acts=True,
+)
+def move(conversation: Conversation, match: re.Match[str]) -> Any:
+    which, force = _booking(conversation, match["which"]), bool(match["anyway"])
+    reply = ask("agenda/move", which=which, text=match["when"], force=force)
+    if not reply["moved"]:
+        return NotImplemented  # it may be a meeting that was agreed with others
+    return conversation.say(reply["text"])
+
+
+def _booking(conversation: Conversation, which: str) -> str:
+    pointing = which.lower() in ("it", "that", "this", "booking", "last booking", "last one")
+    if pointing and conversation.listed == "booked":
+        return str(conversation.memory["booked"])
+    if pointing or len(which) < 3:  # which would match inside almost any title
         raise Refusal("Which booking? Give its title or its time.")
-    conversation.relay("agenda/cancel", which=which)
+    return which
 
 
 @intent(

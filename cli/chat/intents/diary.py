@@ -66,7 +66,9 @@ def show_next(conversation: Conversation, match: re.Match[str]) -> None:
 @intent(r"(?:when|what time)(?:'?s| is) (?:my |the )?(?:next )?(?P<what>(?!it$).+)", order=81)
 def show_when(conversation: Conversation, match: re.Match[str]) -> Any:
     words = match["what"].casefold().strip('"').split()
-    lines = [line for entry, line in _coming() if all(w in entry["title"].casefold() for w in words)]
+    lines = [
+        line for entry, line in _coming() if all(w in entry["title"].casefold() for w in words)
+    ]
     if not lines and re.search(r"(?i)\b(?:time|slot|free|good|best)\b", match["what"]):
         return NotImplemented  # a request for free times
     conversation.say("\n".join(lines[:_SHOWN]) or f'Nothing like "{match["what"]}" in {_AHEAD}.')

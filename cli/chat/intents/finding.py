@@ -43,7 +43,11 @@ def narrow(conversation: Conversation, match: re.Match[str]) -> Any:
         return NotImplemented
     text, given = conversation.memory["search"]
     # At the end, "after 2" would be read as part of an earlier "not on monday".
-    text = f"{match['only']}, {text}" if match["only"] else f"{text}, not {match['no'] or match['out']}"
+    text = (
+        f"{match['only']}, {text}"
+        if match["only"]
+        else f"{text}, not {match['no'] or match['out']}"
+    )
     return search(conversation, text, **given)
 
 

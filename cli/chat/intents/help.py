@@ -66,6 +66,8 @@ def _table(groups: dict[str, list[tuple[str, str]]]) -> str:
             if len(row := f"  {example:{column}}{about}") <= width:
                 lines.append(row)
             else:
-                below = textwrap.wrap(about, width, initial_indent=" " * 6, subsequent_indent=" " * 6)
+                below = textwrap.wrap(
+                    about, width, initial_indent=" " * 6, subsequent_indent=" " * 6
+                )
                 lines += [f"  {example}", *below]
     return "\n".join(lines)

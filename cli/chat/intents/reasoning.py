@@ -29,7 +29,10 @@ def why_not(conversation: Conversation, match: re.Match[str]) -> None:
     if offer:
         asked |= carried_over(offer, text)
         if number := re.fullmatch(NUMBER, text, re.I):
-            asked |= {"text": "", "start": booking_of(offer, number_in(number, len(offered)))["start"]}
+            asked |= {
+                "text": "",
+                "start": booking_of(offer, number_in(number, len(offered)))["start"],
+            }
     answer = conversation.relay("agenda/why-not", offered=offered, **asked)
     asked |= {"start": answer["start"]}
     conversation.memory["why not"] = None if answer["possible"] else asked

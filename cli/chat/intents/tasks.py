@@ -104,7 +104,7 @@ def finish(conversation: Conversation, match: re.Match[str]) -> Any:
 
 
 @intent(
-    r"(?:i(?:'ve| have)? )?(?:worked|did|done|spent) (?:for )?"
+    r"(?:i(?:'ve| have)? )?(?:worked|did(?! i )|done|spent) (?:for )?"
     rf"(?:(?P<length>{_AMOUNT}) (?:on|of) (?P<which>.+?)|on (?P<on>.+?) for (?P<time>{_AMOUNT}))"
     r"(?: today| this (?:morning|afternoon)| (?P<earlier>yesterday|last \w+|on \w+day))?",
     "worked 2 hours on the report",

@@ -8,7 +8,7 @@ _MINUTES = r"(\d{1,4}) ?min(?:ute)?s?"
 
 
 @intent(
-    rf"(?:the )?(?!(?:my |next )*meeting\b)(?P<place>.+?) is {_MINUTES} "
+    rf"(?!.*\bmeeting is\b)(?:the )?(?P<place>.+?) is {_MINUTES} "
     r"(?:away|from (?:the )?(?P<origin>.+))",
     "the lab is 20 min away",
     "leave time to travel",

@@ -11,7 +11,7 @@ from ..availability import busy_events
 from ..reading import read_request
 from ..state import Agenda
 from ..tasks.board import appointment
-from ..tasks.commands import read_due, resized
+from ..tasks.reading import read_due, refuse_todays_weekday, resized
 from ..tasks.records import TaskRecord
 from ..tasks.sentences import deadline
 
@@ -49,7 +49,7 @@ def read_supposition(
     for clause in re.split(_JOINT, text, flags=re.IGNORECASE):
         resized = _match(
             clause,
-            rf"(?:i )?(?:work|spend) (?P<length>.*\b(?:less|fewer|more|longer)\b.*?) on (?P<task>.+)",
+            r"(?:i )?(?:work|spend) (?P<length>.*\b(?:less|fewer|more|longer)\b.*?) on (?P<task>.+)",
             rf"(?!i )(?P<task>.+) {_TAKES} (?P<length>.+)",
         )
         if resized:
@@ -58,6 +58,7 @@ def read_supposition(
             _move(agenda, supposed, found["what"], found["due"], near, now)
         elif found := _match(clause, rf"(?P<what>.+) {_DUE} (?P<due>.+)", _MOVE):
             key, _ = agenda.tasks.find(found["what"])
+            refuse_todays_weekday(agenda, found["due"], now)
             due = read_due(agenda, found["due"], now)
             record = supposed.records[key] = supposed.records[key].changed(due=due)
             when = deadline(agenda, due, now) if due else "at no set time"

@@ -31,7 +31,7 @@ class Question(NamedTuple):
 
 def read_question(agenda: Agenda, query: WhyNot, now: datetime) -> Question:
     """A question about a stretch of time, such as "Friday", is about its most promising slot."""
-    phrase = read_request(agenda, query.text, now, query.minutes)
+    phrase = read_request(agenda, query.text, now, query.minutes, near=query.near)
     minutes = phrase.minutes or query.minutes or agenda.settings.meeting_minutes
     people = tuple(dict.fromkeys((*query.people, *phrase.people)))
     title = query.title or phrase.title or ""
@@ -125,12 +125,13 @@ def _standing(
     slot = question.slot
     if not offered:
         return ""
-    if slot.start in offered:
-        return f"It is number {offered.index(slot.start) + 1}."
+    if slot.start == offered[0]:
+        return "It is my first choice."
     slots = [lasting(offered[0], slot.minutes), slot]
+    place = f"It is number {offered.index(slot.start) + 1}. " if slot.start in offered else ""
     ranking = agenda.preferences.rank(
         Meeting(slot.minutes, question.title, question.people), slots, now
     )
     if ranking.scores[1] >= ranking.scores[0]:
-        return "It ranks at least as high as the times that I offered."
-    return f"{agenda.words.moment(offered[0])} ranks higher: {ranking.why(0)}."
+        return place.strip() or "It ranks at least as high as the times that I offered."
+    return f"{place}{agenda.words.moment(offered[0])} ranks higher: {ranking.why(0)}."

@@ -1,11 +1,9 @@
 """Adding, changing and closing tasks."""
 
-import re
-from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import datetime
 
 from ....config.refusal import Refusal
-from ....daemon.messages.base import FIRST_YEAR, LAST_YEAR, Message, Reply
+from ....daemon.messages.base import Message, Reply
 from ....daemon.messages.tasks import (
     MAX_HOURS,
     AddTask,
@@ -19,14 +17,22 @@ from ....daemon.messages.tasks import (
 )
 from ....daemon.outputs import Outputs
 from ....daemon.service import handles
-from ....learners.scheduling.intervals import Interval, at_minute
-from ....learners.scheduling.tasks.model import DAY, instant_of, interval_of, minute_before, without
+from ....learners.scheduling.intervals import at_minute
+from ....learners.scheduling.tasks.model import instant_of, interval_of, minute_before, without
 from ..numbering import next_number
-from ..reading import read_dates, read_request, refusing_unreadable
+from ..reading import refusing_unreadable
 from ..state import Agenda
 from .listing import describe, state_of
 from .planning import blocks_at, close, replan
 from .prices import remember
+from .reading import (
+    read_due,
+    read_earliest,
+    read_minutes,
+    read_since,
+    refuse_todays_weekday,
+    resized,
+)
 from .records import TaskRecord, minutes_in, this_minute
 from .sentences import deadline, some_of
 
@@ -72,6 +78,7 @@ def add(agenda: Agenda, command: AddTask, now: datetime) -> Outputs:
 @handles
 def edit(agenda: Agenda, command: EditTask, now: datetime) -> Outputs:
     key, before = agenda.tasks.find(command.which)
+    refuse_todays_weekday(agenda, command.due, now)
     record = _with_fields(agenda, before, command, now)
     if command.left:
         record = _reporting(record, 0, now)
@@ -107,7 +114,7 @@ def miss(agenda: Agenda, command: MissBlock, now: datetime) -> Outputs:
     if command.since and not command.which and len(begun) > 1:
         raise Refusal(f"Of which task: {some_of([record.title for *_, record in begun])}?")
     last, key, record = max(begun, key=lambda item: item[0])
-    first = _read_since(agenda, command.since, now) if command.since else last[0]
+    first = read_since(agenda, command.since, now) if command.since else last[0]
     missed = [(max(start, first), end) for start, end in record.assumed(minute) if end > first]
     if not missed:
         raise Refusal(f'"{record.title}" has had no block since then.')
@@ -171,7 +178,7 @@ def _with_fields(
         title=given.title or record.title,
         minutes=minutes_in(given.hours) if given.hours else record.minutes,
         due=read_due(agenda, given.due, now) if given.due else record.due,
-        earliest=_read_earliest(agenda, given.earliest, now) if given.earliest else record.earliest,
+        earliest=read_earliest(agenda, given.earliest, now) if given.earliest else record.earliest,
         priority=given.priority or record.priority,
         shortest=given.shortest_minutes or record.shortest,
     )
@@ -184,67 +191,3 @@ def _check(agenda: Agenda, record: TaskRecord, new_deadline: bool, now: datetime
         raise Refusal(f"The deadline, {deadline(agenda, record.due, now)}, has passed.")
     if record.due and record.earliest and record.due <= record.earliest:
         raise Refusal("The earliest start must come before the deadline.")
-
-
-def read_minutes(text: str) -> int:
-    from ....learners.scheduling.phrases import read_length
-
-    with refusing_unreadable():
-        minutes = read_length(text)
-    if not 0 < minutes <= 60 * MAX_HOURS:
-        raise Refusal(f"Give a length between a minute and {MAX_HOURS:,} hours.")
-    return minutes
-
-
-def resized(minutes: int, text: str) -> int:
-    """What "3 hours", "2 hours less" or "twice as long" makes of `minutes`."""
-    if times := re.fullmatch(r"(?i)(twice|half) as (?:long|much)", text):
-        return 2 * minutes if times[1].lower() == "twice" else minutes // 2
-    how = re.search(r"(?i)\b(?:(less|fewer)|more|longer|another|an extra|extra)\b", text)
-    amount = read_minutes(re.sub(r"(?i)^only ", "", text.replace(how[0], "") if how else text))
-    return max(0, minutes + (-amount if how[1] else amount)) if how else amount
-
-
-def read_due(agenda: Agenda, text: str, now: datetime) -> datetime | None:
-    if text.lower() == "none":
-        return None
-    if instant := _read_iso(agenda, text, DAY):
-        return instant
-    from ....learners.scheduling.phrases import read_deadline
-
-    with refusing_unreadable():
-        return read_deadline(text, now, agenda.zone, agenda.settings.hours)
-
-
-def _read_earliest(agenda: Agenda, text: str, now: datetime) -> datetime | None:
-    if text.lower() == "none":
-        return None
-    if instant := _read_iso(agenda, text, 0):
-        return instant
-    phrase = read_request(agenda, text, now)
-    if not phrase.spans or phrase.title:
-        raise Refusal(f'"{text}" is not a start; try "wednesday" or "2027-03-03".')
-    return phrase.spans[0].start
-
-
-def _read_since(agenda: Agenda, text: str, now: datetime) -> int:
-    days = (
-        Interval(start, start)
-        if (start := _read_iso(agenda, text, 0))
-        else read_dates(agenda, text, now)
-    )
-    first = minute_before(days.start)
-    return first - 7 * DAY if days.start > now and not start else first  # "monday" is the last one
-
-
-def _read_iso(agenda: Agenda, text: str, minute: int) -> datetime | None:
-    """An ISO 8601 instant (local if it names no offset), or that minute of an ISO date."""
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        return None
-    if not FIRST_YEAR < moment.year < LAST_YEAR:
-        raise Refusal(f"The year must lie between {FIRST_YEAR} and {LAST_YEAR}.")
-    with suppress(ValueError):
-        return at_minute(date.fromisoformat(text), minute, agenda.zone)
-    return moment.replace(tzinfo=moment.tzinfo or agenda.zone, microsecond=0).astimezone(UTC)
