@@ -25,7 +25,7 @@ def test_a_number_books_that_suggestion_once(paribus):
 def test_a_follow_up_keeps_the_meeting(paribus):
     lines = ("45 min with colleague@example.org next week", "not on monday", "what about friday?")
     _, _, narrowed, moved = paribus.chat(*lines).split("> ")
-    assert "1. Tue 9 March" in narrowed and "1. Fri 5 March" in moved
+    assert "1. Tue 9 March" in narrowed and "1. Fri 12 March" in moved
     assert "45 minutes with colleague@example.org" in moved
 
 
@@ -44,7 +44,8 @@ def test_book_takes_an_exact_time_but_only_offers_for_a_vague_one(paribus):
 
 def test_each_example_in_the_help_is_understood(paribus):
     examples = [known.example for known in known_intents() if known.example]
-    assert all(example in paribus.chat("help") for example in examples)
+    assert all(example in paribus.chat("help all") for example in examples)
+    assert len(paribus.chat("help").splitlines()) <= 24
     for example in examples:
         assert "did not understand" not in paribus.chat(example), example
     assert paribus.json("status")["parked"] == []

@@ -49,8 +49,8 @@ def stray_number(conversation: Conversation, match: re.Match[str]) -> None:
 
 
 @intent(
-    r"i(?:'m| am|'ll be| will be) (?:off|away|out|sick|ill|travell?ing|on (?:holiday|vacation|leave)"
-    r"|not (?:in|working|available))\b.*",
+    r"i(?:'m| am|'ll be| will be) (?:off|away|out|sick|ill|travell?ing"
+    r"|on (?:holiday|vacation|leave)|not (?:in|working|available))\b.*",
     order=91,
 )
 def absence(conversation: Conversation, match: re.Match[str]) -> None:

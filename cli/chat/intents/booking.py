@@ -80,7 +80,8 @@ def cancel(conversation: Conversation, match: re.Match[str]) -> None:
 
 
 @intent(
-    rf"(?:move|reschedule|push) (?:my |the )?(?P<which>(?!meeting \d).+?)(?: to (?P<when>.+?))?{_ANYWAY}",
+    rf"(?:move|reschedule|push) (?:my |the )?(?P<which>(?!meeting \d).+?)"
+    rf"(?: to (?P<when>.+?))?{_ANYWAY}",
     "move Budget review to friday at 11",
     "move a booking of mine",
     order=77,

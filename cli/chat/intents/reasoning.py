@@ -16,7 +16,8 @@ _WORKS = r"(?:work|ok|okay|possible|free|available|an option|be (?:ok|okay|possi
     r"(?:why not|why(?= \d+$)|(?:why can(?:'t|not)|can|could) (?:i|we) (?:do|make)(?! .*deadline)"
     r"|why can(?:'t|not) (?:i|we) (?:meet|book|have)|why did(?:n't| not)? you(?: not)? "
     r"(?:suggest|offer)|what(?:'s| is) wrong with) (?P<when>.+)"
-    rf"|(?:why (?:is|does|wo)n'?t|why is|why does|is|does|would|will) (?P<named>.+?)(?: not)? {_WORKS}",
+    rf"|(?:why (?:is|does|wo)n'?t|why is|why does|is|does|would|will) "
+    rf"(?P<named>.+?)(?: not)? {_WORKS}",
     "why not wednesday at 3?",
     "what forbids it, and what to move",
     order=21,

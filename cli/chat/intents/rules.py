@@ -21,7 +21,8 @@ _RULE = "|".join(
         r"nothing (?:before|after|between|on|at|earlier|later|outside)\b.+",
         r"(?:i )?(?:do not|don'?t) (?:ever )?(?:book|schedule|take|do|work|meet)\b.+",
         r"(?:always )?(?:keep|leave) .+ (?:free|clear)\b.*",
-        r"(?:block|protect) (?!.*\b(?:today|tomorrow)\b)(?:.* )?(?:lunch|every|daily|\w+days|mornings|afternoons)\b.*",
+        r"(?:block|protect) (?!.*\b(?:today|tomorrow)\b)"
+        r"(?:.* )?(?:lunch|every|daily|\w+days|mornings|afternoons)\b.*",
         r"(?:my )?lunch(?: break)? (?:is .*\d.*|.* (?:every ?day|daily))",
         rf".+ (?:between|around) {_MEETINGS}",
         r"(?:.+ )?\S*(?:min|minute)s? (?:buffers?|gaps?)|buffer .+",

@@ -24,8 +24,12 @@ _MEET = (
     r"(?:book(?:ed)?|accept(?:ed)?|meet|met|take|took|have a meeting"
     r"|(?:am|was|were) (?:away|off|out|busy|sick|ill|on (?:holiday|vacation|leave)))"
 )
-_MOVE = r"(?:i )?(?:moved?|push(?:ed)?|postponed?) (?:the |my )?(?P<what>.+?)(?: deadline)? to (?P<due>.+)"
+_MOVE = (
+    r"(?:i )?(?:moved?|push(?:ed)?|postponed?) (?:the |my )?"
+    r"(?P<what>.+?)(?: deadline)? to (?P<due>.+)"
+)
 _TAKES = r"(?:takes?|took|needs?|needed)"
+_CHANGE = r"(?:less|fewer|more|longer)"
 _DUE = r"(?:is|was|were) due"
 _JOINT = rf",? and (?=i |{_GIVE_UP} |[^,]*? (?:{_TAKES}|{_DUE}) )"
 _EXAMPLES = '"I skip the seminar", "the report takes 2 hours less" or "I book friday 2-4pm"'
@@ -49,7 +53,7 @@ def read_supposition(
     for clause in re.split(_JOINT, text, flags=re.IGNORECASE):
         resized = _match(
             clause,
-            r"(?:i )?(?:work|spend) (?P<length>.*\b(?:less|fewer|more|longer)\b.*?) on (?P<task>.+)",
+            r"(?:i )?(?:work|spend) (?P<length>.*\b{_CHANGE}\b.*?) on (?P<task>.+)",
             rf"(?!i )(?P<task>.+) {_TAKES} (?P<length>.+)",
         )
         if resized:
