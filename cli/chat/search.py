@@ -53,7 +53,7 @@ def carried_over(offer: Reply, text: str = "") -> dict[str, Any]:
 
 def context_of(conversation: Conversation, text: str) -> dict[str, Any]:
     """The meeting under discussion, unless `text` names one of its own."""
-    if not (offer := current_offer(conversation)) or re.search(r"(?i)\b(?:meeting|new)\b", text):
+    if not (offer := current_offer(conversation)) or re.search(r"(?i)\b(?:meeting|a new)\b", text):
         return {}
     with suppress(Refusal):
         alone = ask("agenda/suggest", text=text, count=1)
@@ -72,7 +72,8 @@ def pick(conversation: Conversation, number: int, **changes: Any) -> None:
 
 def book_time(conversation: Conversation, **fields: Any) -> None:
     booking = conversation.relay("agenda/book", **fields)
-    conversation.memory |= {"booked": booking["uid"], "before booking": conversation.offer}
+    several = conversation.offer and len(conversation.offer["options"]) > 1
+    conversation.memory |= {"booked": booking["uid"], "chosen from": several and conversation.offer}
     conversation.memory.pop("named time", None)
     # A second number must not book the same meeting twice.
     conversation.offer, conversation.listed = None, "booked"

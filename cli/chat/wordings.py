@@ -17,7 +17,8 @@ _BREAK = (
     r"|[.;!] (?=(?:find|book|cancel|add task|done|accept|decline|what|why)\b))"
     r'(?=[^"]*(?:"[^"]*"[^"]*)*$)'
 )
-_POLITE = r"(?:(?:ok|okay|so|and|also|now|actually|hey),? )?(?:please,? )?"
+# "No, Thursday" asks for Thursday.
+_POLITE = rf"(?:no, (?!thanks|{YES}$))?(?:(?:ok|okay|so|and|also|actually|hey),? )?(?:please,? )?"
 _REQUEST = r"(?P<request>(?:can|could|would|will) you (?:please )?(?!reach\b))?"
 
 

@@ -53,6 +53,8 @@ def _new_time(agenda: Agenda, booking: BookingRecord, text: str, now: datetime) 
     )
     if phrase.start:
         return lasting(phrase.start, phrase.minutes or minutes)
+    if phrase.minutes and not phrase.spans and not phrase.title:
+        return lasting(booking.start, phrase.minutes)
     if len(phrase.spans) == 1 and not phrase.title:
         (span,) = phrase.spans
         if span.minutes == meeting_minutes(agenda, text, phrase, LONGEST_RANGE):

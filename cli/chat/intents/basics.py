@@ -54,7 +54,7 @@ def stray_number(conversation: Conversation, match: re.Match[str]) -> None:
     order=91,
 )
 def absence(conversation: Conversation, match: re.Match[str]) -> None:
-    raise Refusal('Put that in your calendar, or book the hours: "block friday 9am-6pm as Away".')
+    raise Refusal('Put that in your calendar, or book the hours, as in "block friday 9am-6pm".')
 
 
 @intent(

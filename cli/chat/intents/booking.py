@@ -95,9 +95,17 @@ def move(conversation: Conversation, match: re.Match[str]) -> Any:
     return conversation.say(reply["text"])
 
 
+@intent(r"(?:make it|extend it to|shorten it to) (?P<when>.+?)(?: instead)?", order=77, acts=True)
+def amend(conversation: Conversation, match: re.Match[str]) -> Any:
+    if conversation.listed != "booked":
+        return NotImplemented
+    return conversation.relay("agenda/move", which=_booking(conversation, "it"), text=match["when"])
+
+
 def _booking(conversation: Conversation, which: str) -> str:
     pointing = which.lower() in ("it", "that", "this", "booking", "last booking", "last one")
     if pointing and conversation.listed == "booked":
+        conversation.memory.pop("chosen from", None)  # "undo" is no longer about the choice
         return str(conversation.memory["booked"])
     if pointing or len(which) < 3:  # which would match inside almost any title
         raise Refusal("Which booking? Give its title or its time.")
@@ -113,5 +121,5 @@ def _booking(conversation: Conversation, which: str) -> str:
 )
 def undo(conversation: Conversation, match: re.Match[str]) -> None:
     conversation.relay("agenda/undo")
-    if conversation.listed == "booked" and (offer := conversation.memory["before booking"]):
+    if conversation.listed == "booked" and (offer := conversation.memory.pop("chosen from", None)):
         conversation.offer, conversation.listed = offer, "times"

@@ -30,7 +30,7 @@ _AHEAD, _SHOWN = "the next 8 weeks", 3
     order=80,
 )
 def show_diary(conversation: Conversation, match: re.Match[str]) -> None:
-    when = re.sub(_DIARY, "", match["when"].lower()).strip()
+    when = re.sub(rf"{_DIARY}|^meetings\b", "", match["when"].lower()).strip()
     text = "" if when in ("day", "week") else when
     draw_diary(ask("agenda/diary", text=text, week=when == "week"))
 

@@ -12,6 +12,7 @@ _ABOUT_TIME = (
     r"morning|afternoon|evening|lunch|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)"
     r"(?:day)?)s?\b"
 )
+_PART_OF_DAY = r"(?:in the )?(?:morning|afternoon|evening)s?(?: only)?"
 _MORE_AT_ONCE, _MOST = 3, 20
 
 
@@ -42,6 +43,8 @@ def narrow(conversation: Conversation, match: re.Match[str]) -> Any:
     if not re.search(_ABOUT_TIME, match[0], re.I) or re.match(r"\d+$", match["out"] or ""):
         return NotImplemented
     text, given = conversation.memory["search"]
+    if re.fullmatch(_PART_OF_DAY, match["only"] or "", re.I):
+        text = re.sub(rf"(?i)^{_PART_OF_DAY}, ", "", text)  # "afternoons", after "mornings"
     # At the end, "after 2" would be read as part of an earlier "not on monday".
     text = (
         f"{match['only']}, {text}"

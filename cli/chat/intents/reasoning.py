@@ -6,7 +6,7 @@ from typing import Any
 from ....config.refusal import Refusal
 from ...offers import booking_of
 from ..conversation import Conversation, intent
-from ..search import carried_over
+from ..search import carried_over, current_offer
 from ..wordings import NUMBER, number_in
 
 _WORKS = r"(?:work|ok|okay|possible|free|available|an option|be (?:ok|okay|possible))"
@@ -22,9 +22,11 @@ _WORKS = r"(?:work|ok|okay|possible|free|available|an option|be (?:ok|okay|possi
     "what forbids it, and what to move",
     order=21,
 )
-def why_not(conversation: Conversation, match: re.Match[str]) -> None:
+def why_not(conversation: Conversation, match: re.Match[str]) -> Any:
     """It is about the meeting that was last looked for."""
     text, offer = match["when"] or match["named"], conversation.offer
+    if re.fullmatch(NUMBER, text, re.I) and not current_offer(conversation):
+        return NotImplemented
     asked: dict[str, Any] = {"text": text}
     offered = [option["start"] for option in offer["options"]] if offer else []
     if offer:
@@ -38,6 +40,7 @@ def why_not(conversation: Conversation, match: re.Match[str]) -> None:
     asked |= {"start": answer["start"]}
     conversation.memory["why not"] = None if answer["possible"] else asked
     conversation.memory["named time"] = asked
+    return None
 
 
 @intent(r"why(?: not)?", order=20)

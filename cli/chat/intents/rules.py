@@ -10,7 +10,7 @@ _MEETINGS = r"(?:(?:outside|external) )?(?:meetings?|calls?|appointments?|bookin
 _OTHER_REQUEST = r"(?:find|suggest|book|schedule|when|what|why|(?:do )?i prefer)\b"
 _ONE_DAY = (
     r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b"
-    r"|\bkeep (?:the|my) (?:morning|afternoon|evening)\b"
+    r"|\bkeep (?:(?:the|my) (?:morning|afternoon|evening)\b|\d)"
 )
 _ALWAYS = r"\b(?:n?ever|always|every|each|only|\w+days|mornings|afternoons|evenings|this|next)\b"
 # Loose, so that a rule with a fault in it gets the agenda's explanation.
@@ -42,7 +42,7 @@ _RULE = "|".join(
 )
 def add_rule(conversation: Conversation, match: re.Match[str]) -> None:
     if match[2] and re.search(_ONE_DAY, match[2], re.I) and not re.search(_ALWAYS, match[2], re.I):
-        conversation.say('Every week? For one day only, say "block friday 2-6pm".')
+        conversation.say('From now on, every week? For one day only, say "block friday 2-6pm".')
         conversation.confirm(lambda: _add(conversation, match[2]))
     else:
         _add(conversation, match[1] or match[2])

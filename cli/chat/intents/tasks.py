@@ -160,7 +160,7 @@ _EDITS = (
 
 @intent(
     "|".join(re.sub(r"\?P<\w+>", "?:", pattern) for pattern in _EDITS),
-    "the report is due monday",
+    "the report is due next friday",
     'change a task; also "… needs 3 hours"',
     order=45,
 )

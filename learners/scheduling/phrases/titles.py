@@ -22,10 +22,10 @@ _FILLER = (
     r"|w|times?|slots?|somewhere|when|what|what's|how|free|available|open|do|does|have|has|there"
     r"|maybe|perhaps|preferably|ideally|possibly|if|possible|rather|either|just|only|also|long"
     r"|around|roughly|approx|arrange|organi[sz]e|make|add|put|new|something|works|good|fine|best"
-    r"|meet|look|looking|may|say|then|lasting|due|from|by|prefer|right|both|as|failing|otherwise|nor"
+    r"|meet|look|looking|may|say|then|lasting|due|from|by|prefer|love|right|both|as|failing|otherwise|nor"
     r"|\W*"
 )
-_GENERIC = frozenset({"meeting", "appointment", "event", "work"})
+_GENERIC = frozenset({"meeting", "meetings", "appointment", "event", "work"})
 _REPEATING = r"every|each|recurring|repeating|repeats?|biweekly|fortnightly|alternate"
 _ABOUT_TIME = (
     rf"(?:{WEEKDAY}|{MONTH}|{SMALL}|today|tomorrow|yesterday|tonight|noon|midnight|morning"

@@ -53,7 +53,7 @@ def read_supposition(
     for clause in re.split(_JOINT, text, flags=re.IGNORECASE):
         resized = _match(
             clause,
-            r"(?:i )?(?:work|spend) (?P<length>.*\b{_CHANGE}\b.*?) on (?P<task>.+)",
+            rf"(?:i )?(?:work|spend) (?P<length>.*\b{_CHANGE}\b.*?) on (?P<task>.+)",
             rf"(?!i )(?P<task>.+) {_TAKES} (?P<length>.+)",
         )
         if resized:

@@ -134,4 +134,5 @@ def _standing(
     )
     if ranking.scores[1] >= ranking.scores[0]:
         return place.strip() or "It ranks at least as high as the times that I offered."
-    return f"{place}{agenda.words.moment(offered[0])} ranks higher: {ranking.why(0)}."
+    why = ", ".join(ranking.reasons(0, 1)[:2]) or "it is sooner, and no habit tells them apart"
+    return f"{place}{agenda.words.moment(offered[0])} ranks higher: {why}."
