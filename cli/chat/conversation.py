@@ -2,9 +2,12 @@
 
 import importlib
 import re
+import shutil
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from textwrap import TextWrapper
 from typing import Any
 
 from ...config.refusal import Refusal
@@ -62,6 +65,10 @@ class Conversation:
         self._follow_up: FollowUp | None = None
 
     def say(self, text: str) -> None:
+        if sys.stdout.isatty():  # or the terminal would break lines inside words and times
+            width = shutil.get_terminal_size().columns
+            fill = TextWrapper(width, subsequent_indent="   ", break_on_hyphens=False).fill
+            text = "\n".join(fill(line) for line in text.splitlines())
         say(text)
 
     def relay(self, topic: str, /, **fields: Any) -> Reply:

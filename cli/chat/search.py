@@ -9,10 +9,8 @@ from ..client import Reply, ask
 from ..offers import booking_of
 from .conversation import Conversation
 
-_GIVES_LENGTH = (
-    r"(?i)(?<![a-z])(?:h|hrs?|hours?|mins?|minutes?)(?![a-z])|\dm\b"
-    r"|(?:\d|[ap]m|noon) ?(?:-|–|to|until|till) ?(?:\d|noon)"
-)
+_GIVES_LENGTH = r"(?i)(?<![a-z])(?:h|hrs?|hours?|mins?|minutes?)(?![a-z])|\dm\b"
+_GIVES_RANGE = r"(?i)(?:\d|[ap]m|noon) ?(?:-|–|to|until|till) ?(?:\d|noon)"
 
 
 def search(conversation: Conversation, text: str, book: bool = False, **given: Any) -> None:
@@ -43,15 +41,15 @@ def current_offer(conversation: Conversation) -> Reply | None:
     return conversation.offer if conversation.listed == "times" else None
 
 
-def carried_over(offer: Reply, text: str = "") -> dict[str, Any]:
-    """What `text`, said of the same meeting, leaves as it was."""
+def carried_over(offer: Reply, text: str, book: bool = False) -> dict[str, Any]:
+    """What `text`, said of the same meeting, leaves as it was. A range to book is a length."""
     meeting = {key: offer[key] for key in ("minutes", "title", "people")}
-    if re.search(_GIVES_LENGTH, text):
+    if re.search(_GIVES_LENGTH, text) or (book and re.search(_GIVES_RANGE, text)):
         del meeting["minutes"]
-    return meeting | {"near": offer.get("window")}
+    return meeting | {"near": offer["window"]}
 
 
-def context_of(conversation: Conversation, text: str) -> dict[str, Any]:
+def context_of(conversation: Conversation, text: str, book: bool = False) -> dict[str, Any]:
     """The meeting under discussion, unless `text` names one of its own."""
     if not (offer := current_offer(conversation)) or re.search(r"(?i)\b(?:meeting|a new)\b", text):
         return {}
@@ -59,7 +57,7 @@ def context_of(conversation: Conversation, text: str) -> dict[str, Any]:
         alone = ask("agenda/suggest", text=text, count=1)
         if alone["title"] not in ("", offer["title"]) or set(alone["people"]) - {*offer["people"]}:
             return {}
-    return carried_over(offer, text)
+    return carried_over(offer, text, book)
 
 
 def passed_over(offer: Reply | None) -> dict[str, Any]:

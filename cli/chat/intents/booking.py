@@ -60,7 +60,7 @@ def take_that(conversation: Conversation, match: re.Match[str]) -> None:
     acts=True,
 )
 def book(conversation: Conversation, match: re.Match[str]) -> None:
-    meeting = context_of(conversation, match["what"])
+    meeting = context_of(conversation, match["what"], book=True)
     if match["anyway"]:
         book_time(conversation, text=match["what"], force=True, **meeting)
     else:

@@ -13,7 +13,7 @@ from ....learners.scheduling.obligations import Appointment, Case, Obligation, O
 from ....learners.scheduling.tasks.model import Task
 from ....learners.scheduling.wording import listed
 from ..availability import open_slots
-from ..reading import read_request, refuse_longer
+from ..reading import LONGEST_RANGE, meeting_minutes, read_request, refuse_longer
 from ..state import Agenda
 from ..tasks.sentences import some_of
 from .verdicts import case_of, cause_of, verdict_on
@@ -32,7 +32,8 @@ class Question(NamedTuple):
 def read_question(agenda: Agenda, query: WhyNot, now: datetime) -> Question:
     """A question about a stretch of time, such as "Friday", is about its most promising slot."""
     phrase = read_request(agenda, query.text, now, query.minutes, near=query.near)
-    minutes = phrase.minutes or query.minutes or agenda.settings.meeting_minutes
+    minutes = phrase.minutes or query.minutes
+    minutes = minutes or meeting_minutes(agenda, query.text, phrase, LONGEST_RANGE)
     people = tuple(dict.fromkeys((*query.people, *phrase.people)))
     title = query.title or phrase.title or ""
     if start := query.start or next(iter(phrase.starts), None):
