@@ -67,6 +67,23 @@ def forbidden(
     return [(rule, rule.forbidden(span, meetings, agenda.zone, outsiders)) for rule in rules]
 
 
+def travel_around(
+    agenda: Agenda, span: Interval, ignoring: Collection[str] = ()
+) -> list[tuple[Interval, str]]:
+    """The time near `span` that journeys close to a meeting at the usual place, each with why."""
+    travel = agenda.tasks.travel
+    if not travel.longest:
+        return []
+    return [
+        (
+            Interval(event.start, event.end).widened(minutes),
+            f'leaves less than the {agenda.words.length(minutes)} of travel for "{event.title}"',
+        )
+        for event in busy_events(agenda, span.widened(travel.longest), ignoring)
+        if (minutes := travel.minutes(travel.place_of(event.location)))
+    ]
+
+
 def open_slots(
     agenda: Agenda,
     spans: Sequence[Interval],
@@ -78,8 +95,6 @@ def open_slots(
     ignoring: Collection[str] = (),
 ) -> list[Interval]:
     """Future slots within `spans` that no event, hold, journey or rule forbids. Not deadlines."""
-    from .tasks.journeys import travel_around  # which imports this module
-
     spans = [span for span in spans if span.end > now]
     if not spans:
         return []

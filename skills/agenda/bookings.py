@@ -11,6 +11,7 @@ from ...daemon.messages.calendars import CalendarChanged, EraseEvent, Sync, Writ
 from ...daemon.outputs import Await, Outputs
 from ...daemon.service import handles
 from ...learners.scheduling.intervals import Interval, lasting
+from ...learners.scheduling.naming import named_by
 from ...learners.scheduling.wording import listed
 from .objections import clash_objection, other_objections
 from .reading import LONGEST_RANGE, meeting_minutes, read_request
@@ -186,9 +187,8 @@ def find_booking(agenda: Agenda, which: str, now: datetime) -> tuple[str, Bookin
     if exact := bookings.get(which):
         return which, exact
     coming = [(uid, booking) for uid, booking in bookings.items() if booking.end > now]
-    wanted = which.strip('"').casefold()
-    found = [item for item in coming if item[1].title.casefold() == wanted]
-    found = found or [item for item in coming if wanted in item[1].title.casefold()]
+    named = named_by(which, {uid: booking.title for uid, booking in coming})
+    found = [(uid, booking) for uid, booking in coming if uid in named]
     if not found:
         phrase = read_request(agenda, which, now)
         found = [

@@ -5,9 +5,8 @@ from datetime import datetime
 
 from ...learners.scheduling.intervals import Interval
 from ...learners.scheduling.wording import listed
-from .availability import broken_rules, clashes
+from .availability import broken_rules, clashes, travel_around
 from .state import Agenda
-from .tasks.journeys import travel_around
 
 _CLASHES_NAMED = 3
 

@@ -68,6 +68,7 @@ keep the afternoon free | no
 the report is not done
 done r
 cancel t
+cancel ent
 push the report to monday
 I need 30 min to talk with colleague@example.org by friday
 add task essay by friday | find an hour

@@ -107,7 +107,7 @@ def _booking(conversation: Conversation, which: str) -> str:
     if pointing and conversation.listed == "booked":
         conversation.memory.pop("chosen from", None)  # "undo" is no longer about the choice
         return str(conversation.memory["booked"])
-    if pointing or len(which) < 3:  # which would match inside almost any title
+    if pointing:
         raise Refusal("Which booking? Give its title or its time.")
     return which
 

@@ -1,6 +1,5 @@
-"""Travel times, and the time that they close around events elsewhere."""
+"""Setting and listing travel times."""
 
-from collections.abc import Collection
 from datetime import datetime
 
 from ....config.refusal import Refusal
@@ -8,30 +7,11 @@ from ....daemon.messages.base import Reply
 from ....daemon.messages.tasks import Journey, Journeys, ListJourneys, SetJourney
 from ....daemon.outputs import Outputs
 from ....daemon.service import handles
-from ....learners.scheduling.intervals import Interval
 from ....learners.scheduling.travel import place_name
-from ..availability import busy_events
 from ..state import Agenda
 from .planning import replan
 
 MAX_JOURNEYS = 500
-
-
-def travel_around(
-    agenda: Agenda, span: Interval, ignoring: Collection[str] = ()
-) -> list[tuple[Interval, str]]:
-    """The time near `span` that journeys close to a meeting at the usual place, each with why."""
-    travel = agenda.tasks.travel
-    if not travel.longest:
-        return []
-    return [
-        (
-            Interval(event.start, event.end).widened(minutes),
-            f'leaves less than the {agenda.words.length(minutes)} of travel for "{event.title}"',
-        )
-        for event in busy_events(agenda, span.widened(travel.longest), ignoring)
-        if (minutes := travel.minutes(travel.place_of(event.location)))
-    ]
 
 
 @handles
