@@ -152,3 +152,8 @@ def test_a_moved_booking_is_the_same_event_and_can_be_moved_back(chat):
     assert (after.uid, Interval(after.start, after.end)) == (before.uid, between(FRI, 11, 11.5))
     chat("undo")
     assert chat.events()[1].start == before.start
+
+
+def test_a_question_states_no_preference(chat):
+    assert "I changed nothing" in chat("I avoid mondays?")
+    assert "Noted" in chat("yes")

@@ -51,13 +51,16 @@ def _offered(conversation: Conversation, number: str, field: str) -> dict[str, A
     "2 is wrong",
     'drop a habit; or "pin 2", "flip 2"',
     order=20,
+    acts=True,
 )
 def wrong(conversation: Conversation, match: re.Match[str]) -> Any:
     return _correct(conversation, match, "drop")
 
 
 @intent(
-    rf"{_NUMBERS} (?:is|are) (?:(right|correct|true)|backwards|the other way a?round)", order=20
+    rf"{_NUMBERS} (?:is|are) (?:(right|correct|true)|backwards|the other way a?round)",
+    order=20,
+    acts=True,
 )
 def judged(conversation: Conversation, match: re.Match[str]) -> Any:
     if conversation.listed == "times":
@@ -73,7 +76,7 @@ _ACTIONS = {
 }
 
 
-@intent(rf"(?P<verb>{'|'.join(_ACTIONS)}) {_NUMBERS}", order=35)
+@intent(rf"(?P<verb>{'|'.join(_ACTIONS)}) {_NUMBERS}", order=35, acts=True)
 def ordered(conversation: Conversation, match: re.Match[str]) -> Any:
     action = _ACTIONS[match["verb"].casefold()]
     if conversation.listed not in ("preferences", None) and action == "drop":
@@ -88,6 +91,7 @@ def ordered(conversation: Conversation, match: re.Match[str]) -> Any:
     "I prefer mornings for one-to-ones",
     "state a preference",
     order=38,
+    acts=True,
 )
 def state(conversation: Conversation, match: re.Match[str]) -> Any:
     # Just after some suggestions, "I'd prefer 2" or "I'd rather Friday" is about this meeting.
@@ -135,10 +139,7 @@ def why_over(conversation: Conversation, match: re.Match[str]) -> None:
     conversation.relay("agenda/why-over", other_zone=zone, **both)
 
 
-@intent(
-    r"(?P<when>.+) would(?: have|'ve) been better",
-    order=20,
-)
+@intent(r"(?P<when>.+) would(?: have|'ve) been better", order=20, acts=True)
 def better(conversation: Conversation, match: re.Match[str]) -> None:
     conversation.relay("agenda/feedback", text=match["when"])
 
