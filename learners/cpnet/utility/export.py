@@ -188,7 +188,10 @@ def _learned(
     """The general rule, and a rule for each value of a parent under which it differs."""
     values = tally.offered(name)
     general = _clearest(belief, utility, Claim(name, (), ()), ordinary, values)
-    found = [general] if general else []
+    # If every meeting is special, there is no general rule to stand for the special ones.
+    if general := general and _supported(general, ordinary, tally):
+        yield general
+    found: list[Habit] = []
     for parent, chance in parents.items():
         variable, special = belief.layout.variables[parent], dict[tuple[object, ...], Habit]()
         cases = [YES] if variable.flag else list(range(len(variable.values)))
@@ -207,11 +210,17 @@ def _learned(
             )
         found += special.values()
     for habit in found:
-        support = tally.count(
-            habit.claim, habit.when if habit.claim.parent not in ordinary else habit.claim.condition
-        )
-        if support.agreeing >= max(_LEAST_EVIDENCE, support.by_chance):
-            yield replace(habit, support=support, strength=habit.strength * support.tested**0.5)
+        counted = habit.claim.condition if habit.claim.parent in ordinary else habit.when
+        if supported := _supported(habit, counted, tally):
+            yield supported
+
+
+def _supported(habit: Habit, when: When, tally: Tally) -> Habit | None:
+    """With its count, unless too few choices bear it out."""
+    support = tally.count(habit.claim, when)
+    if support.agreeing < max(_LEAST_EVIDENCE, support.by_chance):
+        return None
+    return replace(habit, support=support, strength=habit.strength * support.tested**0.5)
 
 
 def _differ(special: Claim, general: Claim) -> bool:

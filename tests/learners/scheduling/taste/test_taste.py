@@ -69,6 +69,14 @@ def test_a_meeting_of_which_nothing_is_known_follows_the_commonest_habit(rare, t
     assert all(t.weekday() in (1, 3) and t.hour in AFTERNOON for t in top(taste, title))
 
 
+def test_each_kind_of_meeting_has_its_rule_when_no_meeting_is_ordinary():
+    kinds = {"Interview": MORNING, "Review": AFTERNOON, "Training": (15, 16, 17)}
+    taste = taste_of(*(meetings(title, WEEK, hours) for title, hours in kinds.items()))
+    liked = [h.claim.better for h in taste.explain().habits if h.claim.attribute == "hour"]
+    assert any({*hours} <= {*MORNING} for hours in liked)
+    assert any(15 in hours for hours in liked)
+
+
 def test_each_of_many_counterparts_has_its_own_usual_time():
     people = {f"client{n}@example.com": (n % 5, 9 + n % 9) for n in range(30)}
     taste = taste_of(
