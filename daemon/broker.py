@@ -34,7 +34,8 @@ class _BoundedReader(StreamReaderAdapter):  # type: ignore[misc]
 
     async def read(self, n: int = -1) -> bytes:
         if n > 2 * MAX_MESSAGE_BYTES:
-            raise ConnectionResetError("packet too large")
+            # Not an OSError, after which amqtt would read the packet's content as new packets.
+            raise ValueError("packet too large")
         content: bytes = await super().read(n)
         return content
 

@@ -7,9 +7,10 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from ..config.home import Home
 from ..config.refusal import Refusal
 from ..config.settings import Settings
-from .runner import Runner, Surroundings
+from .runner import Runner
 from .service import Context, Service, event_routes, random_id
 from .store import Store, describe_fault
+from .surroundings import Surroundings
 
 
 @asynccontextmanager
@@ -42,11 +43,3 @@ async def running_services(
         for runner in runners.values():
             await stack.enter_async_context(runner.running())
         yield runners
-
-
-async def settle(surroundings: Surroundings) -> None:
-    """Wait until no message is being handled and no job runs."""
-    await surroundings.activity.settled()
-    while surroundings.job_activity.busy:
-        await surroundings.job_activity.settled()
-        await surroundings.activity.settled()

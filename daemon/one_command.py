@@ -10,8 +10,8 @@ from .clock import WallClock
 from .jobs import run_apart
 from .logs import logging_to
 from .node import running_services
-from .runner import Surroundings
 from .service import Service
+from .surroundings import Surroundings
 from .wire import Packet
 
 

@@ -16,8 +16,8 @@ from .jobs import run_apart
 from .logs import logging_to
 from .mqtt import MqttBus
 from .node import running_services
-from .runner import Surroundings
 from .service import Service
+from .surroundings import Surroundings
 
 log = logging.getLogger(__name__)
 

@@ -4,88 +4,26 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 
-from ..config.endpoint import Endpoint
 from ..config.refusal import Refusal
 from ..config.settings import Settings
 from . import wire
-from .bus import Bus, Publish
-from .clock import Clock
+from .bus import Publish
 from .host import Host
-from .jobs import RunJob, runs_in_thread
+from .jobs import runs_in_thread
 from .journal import PendingJob
 from .messages.base import Failure, Message, Progress
-from .messages.lifecycle import Connected, Received
 from .outputs import Cancel, Connect
+from .second_link import SecondLink
 from .service import Context, Service
+from .surroundings import Surroundings
 from .turn import Effect, Transmit
 from .wire import Packet
 
 MAX_WAITING = 2000
 _Work = Callable[[datetime], None]
-
-
-class Activity:
-    """Counts the work in hand, so that a command or a simulation can wait until all is quiet."""
-
-    def __init__(self) -> None:
-        self._count = 0
-        self._error: BaseException | None = None
-        self._quiet = asyncio.Event()
-
-    @property
-    def busy(self) -> bool:
-        return self._count > 0
-
-    def begin(self) -> None:
-        self._count += 1
-
-    def end(self) -> None:
-        self._count -= 1
-        if not self._count:
-            self._quiet.set()
-
-    def watch(self, task: asyncio.Task[None]) -> None:
-        """Pass the task's crash on to whoever waits."""
-
-        def ended(task: asyncio.Task[None]) -> None:
-            if not task.cancelled() and task.exception():
-                self._error = task.exception()
-                self._quiet.set()
-
-        task.add_done_callback(ended)
-
-    async def settled(self) -> None:
-        while self._count and not self._error:
-            self._quiet.clear()
-            await self._quiet.wait()
-        if self._error:
-            raise self._error
-
-    async def crashed(self) -> None:
-        """Raises the first crash, and never returns."""
-        while True:
-            await self.settled()
-            self._quiet.clear()
-            await self._quiet.wait()
-
-
-@dataclass(frozen=True)
-class Surroundings:
-    """All that differs between the daemon, a single command and a simulation."""
-
-    bus: Bus
-    clock: Clock
-    run_job: RunJob
-    second_bus: Callable[[Endpoint, Packet | None], Bus] | None = None
-    lasting: bool = True
-    # A thread for each service keeps slow handlers off the event loop.
-    threaded: bool = False
-    activity: Activity = field(default_factory=Activity)
-    job_activity: Activity = field(default_factory=Activity)
 
 
 class Runner:
@@ -109,9 +47,8 @@ class Runner:
         self._tick_queued = False
         self._stopped = False
         self._publish: Publish = lambda packet: None
-        self._transmit: Publish | None = None
         self._jobs: dict[str, asyncio.Task[None]] = {}
-        self._link: tuple[Connect, asyncio.Task[None]] | None = None
+        self._second_link = SecondLink(surroundings, self._tell)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -125,7 +62,7 @@ class Runner:
             try:
                 yield
             finally:
-                tasks = [worker, *self._jobs.values(), *([self._link[1]] if self._link else [])]
+                tasks = [worker, *self._jobs.values(), *self._second_link.tasks]
                 for task in tasks:
                     task.cancel()
                 await asyncio.wait(tasks)
@@ -207,19 +144,15 @@ class Runner:
         match effect:
             case Packet():
                 self._publish(effect)
-            case Transmit(packet) if self._transmit:
-                self._transmit(packet)
+            case Transmit(packet):
+                self._second_link.transmit(packet)
             case PendingJob():
                 self._stop_job(effect.key)
                 self._start_job(effect)
             case Cancel(key):
                 self._stop_job(key)
-            case Connect() if self._around.second_bus and effect != (self._link or [None])[0]:
-                if self._link:
-                    self._link[1].cancel()
-                self._around.activity.begin()
-                self._link = (effect, asyncio.create_task(self._keep_link(effect)))
-                self._loop.call_soon(self._around.activity.end)
+            case Connect():
+                self._second_link.change(effect)
 
     def _start_job(self, job: PendingJob) -> None:
         def report(progress: Progress) -> None:
@@ -245,22 +178,7 @@ class Runner:
         if task := self._jobs.pop(key, None):
             task.cancel()
 
-    async def _keep_link(self, link: Connect) -> None:
-        if not (link.endpoint and self._around.second_bus):
-            return
-
-        def tell(message: Message) -> None:
-            if self._queue.qsize() < MAX_WAITING // 2:
-                self._submit(partial(self.host.tell, message))
-
-        async with self._around.second_bus(link.endpoint, link.will).connect(
-            link.filters,
-            lambda packet: tell(Received(on=packet.topic, payload=packet.payload)),
-            lambda: tell(Connected()),
-        ) as transmit:
-            self._transmit = transmit
-            try:
-                await asyncio.Future()
-            finally:
-                if self._transmit is transmit:
-                    self._transmit = None
+    def _tell(self, message: Message) -> None:
+        # Whoever floods the second broker must leave room for this home's own requests.
+        if self._queue.qsize() < MAX_WAITING // 2:
+            self._submit(partial(self.host.tell, message))

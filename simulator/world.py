@@ -20,10 +20,11 @@ from ..daemon.clock import VirtualClock
 from ..daemon.jobs import run_here
 from ..daemon.journal import Journal, Parked
 from ..daemon.messages.base import Event, Failure, Progress, ReplyT, Request
-from ..daemon.node import running_services, settle
-from ..daemon.runner import Activity, Runner, Surroundings
+from ..daemon.node import running_services
+from ..daemon.runner import Runner
 from ..daemon.service import Service
 from ..daemon.store import Store
+from ..daemon.surroundings import Activity, Surroundings
 from ..daemon.wire import Packet
 
 ResultT = TypeVar("ResultT")
@@ -81,7 +82,7 @@ class World:
 
     def settle(self) -> None:
         """Let the services do all that they can without time passing."""
-        self.run(settle(self.surroundings(self.shared_bus)))
+        self.run(self.surroundings(self.shared_bus).settled())
 
     def advance(self, to: datetime | timedelta) -> None:
         """Let time pass, with every wake-up at its moment."""
@@ -89,9 +90,9 @@ class World:
         around = self.surroundings(self.shared_bus)
 
         async def pass_time() -> None:
-            await settle(around)
+            await around.settled()
             while self.clock.step(until):
-                await settle(around)
+                await around.settled()
 
         self.run(pass_time())
 
