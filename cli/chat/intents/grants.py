@@ -33,7 +33,7 @@ def show_grants(conversation: Conversation, match: re.Match[str]) -> None:
     conversation.listed = "grants"
 
 
-@intent(r"revoke (?:grant )?(?P<grant>[0-9]+|all)(?: grants)?", order=20)
+@intent(r"revoke (?:grant )?(?P<grant>[0-9]+|all)(?: grants)?", order=20, acts=True)
 def revoke(conversation: Conversation, match: re.Match[str]) -> None:
     conversation.relay("agenda/revoke", grant=match["grant"])
 

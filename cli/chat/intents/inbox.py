@@ -7,7 +7,12 @@ from ...mailbox import answer, fetch_unless_running
 from ..conversation import Conversation, intent
 
 _ITEM = r"(?:(?:the )?(?:invitation|invite|item) )?#?"
-_CHOICES = {"maybe": "tentative", "tentatively accept": "tentative", "refuse": "decline"}
+_CHOICES = {
+    "maybe": "tentative",
+    "tentatively accept": "tentative",
+    "refuse": "decline",
+    "reject": "decline",
+}
 _MISSING = {"1": "obligation", "2": "rule", "3": "nothing"}
 
 
@@ -56,12 +61,13 @@ def show_item(conversation: Conversation, match: re.Match[str]) -> Any:
 
 
 @intent(
-    rf"(?P<verb>(?:tentatively )?accept|maybe(?= #?\d+$)|decline|refuse)(?: {_ITEM}(?P<item>.+?))??"
+    rf"(?P<verb>(?:tentatively )?accept|maybe(?= #?\d+$)|decline|refuse|reject)(?: {_ITEM}(?P<item>.+?))??"
     r"(?P<skip>,? (?:but )?(?:except|without|skip(?:ping)?)"
     r"(?: for)?(?: the)? clash(?:es|ing dates))?(?P<anyway>,? anyway)?",
     "accept 3",
     'or "decline 3", or "maybe 3"',
     order=65,
+    acts=True,
 )
 def give(conversation: Conversation, match: re.Match[str]) -> None:
     verb = match["verb"].lower()
@@ -77,21 +83,22 @@ def give(conversation: Conversation, match: re.Match[str]) -> None:
     "propose 3 thursday at 2",
     "offer the organiser another time",
     order=65,
+    acts=True,
 )
 def propose(conversation: Conversation, match: re.Match[str]) -> None:
     _answer(conversation, match["item"] or match["last"], "propose", when=match["when"] or "")
 
 
-@intent(r"send(?: it| them| (?:the |my )?repl(?:y|ies))?(?: now)?", order=65)
+@intent(r"send(?: it| them| (?:the |my )?repl(?:y|ies))?(?: now)?", order=65, acts=True)
 def send_now(conversation: Conversation, match: re.Match[str]) -> None:
     conversation.relay("agenda/send-replies")
 
 
-@intent(rf"(?:dismiss|ignore) {_ITEM}(?P<item>.+)", order=65)
+@intent(rf"(?:dismiss|ignore) {_ITEM}(?P<item>.+)", order=65, acts=True)
 def dismiss(conversation: Conversation, match: re.Match[str]) -> None:
     conversation.relay("agenda/dismiss", item=match["item"])
 
 
-@intent(rf"undo {_ITEM}(?P<item>[0-9]+)", order=20)
+@intent(rf"undo {_ITEM}(?P<item>[0-9]+)", order=20, acts=True)
 def undo_item(conversation: Conversation, match: re.Match[str]) -> None:
     conversation.relay("agenda/take-back", item=match["item"])
