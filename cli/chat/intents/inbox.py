@@ -61,7 +61,8 @@ def show_item(conversation: Conversation, match: re.Match[str]) -> Any:
 
 
 @intent(
-    rf"(?P<verb>(?:tentatively )?accept|maybe(?= #?\d+$)|decline|refuse|reject)(?: {_ITEM}(?P<item>.+?))??"
+    rf"(?P<verb>(?:tentatively )?accept|maybe(?= #?\d+$)|decline|refuse|reject)"
+    rf"(?: {_ITEM}(?P<item>.+?))??"
     r"(?P<skip>,? (?:but )?(?:except|without|skip(?:ping)?)"
     r"(?: for)?(?: the)? clash(?:es|ing dates))?(?P<anyway>,? anyway)?",
     "accept 3",
