@@ -175,9 +175,8 @@ class CalendarIndex:
             if one.shared:
                 if one.uid not in ranks:
                     ranks[one.uid] = self._ranks(one.uid)
-                rivals, planned = ranks[one.uid], one.time.planned
-                own = rivals[one.series].of(planned)
-                if any(r.of(planned) > own for r in rivals.values() if not r.damaged):
+                rivals = ranks[one.uid]
+                if any(self._overrules(n, rivals, one) for n in rivals):
                     continue
                 one = _with_own_details(one, rivals.values())
             key = (one.time.start, one.time.end, one.uid)
@@ -187,6 +186,18 @@ class CalendarIndex:
             occurrence_at(one.time, one.version, one.uid, one.calendar)
             for _, one in sorted(chosen.items())
         ]
+
+    def _overrules(self, series: int, copies: "dict[int, _Ranks]", found: _Found) -> bool:
+        rival, (start, end, _, planned) = copies[series], found.time
+        theirs, own = rival.of(planned), copies[found.series].of(planned)
+        if rival.damaged or theirs <= own:
+            return False
+        if theirs[:2] > own[:2]:
+            return True
+        # My answer holds for the time that I answered: not all programs raise SEQUENCE for a move.
+        query = "SELECT start, stop FROM calendar_times WHERE series = ? AND planned IS ?"
+        times = self._db.execute(query, (series, planned)).fetchall()
+        return (start, end) in times if times else rival.calendar in OWN_CALENDARS
 
     def _ranks(self, uid: str) -> "dict[int, _Ranks]":
         query = "SELECT id, calendar, damaged FROM calendar_series WHERE uid = ?"

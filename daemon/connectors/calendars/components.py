@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple, cast, get_args
 from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
-from .document import Component, Document
+from .document import Component, Document, Scope
 from .limits import MAX_ATTENDEES, YEARS_LISTED_AHEAD, YEARS_LISTED_BACK
 from .model import Origin, Pattern, Problem, Series, Time, Todo, Version, to_seconds
 from .properties import Line, Properties, printable, quoted, read_duration
@@ -28,7 +29,8 @@ class Reader:
 
     def __init__(self, document: Document, zone: tzinfo, mine: Iterable[str], year: int) -> None:
         self._document = document
-        self._zones = Zones(document.zones, document.default_zone, zone)
+        self._home = zone
+        self._zones: dict[Scope, Zones] = {}
         self._mine = {address.lower() for address in mine}
         self._listed = (
             _new_year(year - YEARS_LISTED_BACK),
@@ -36,7 +38,7 @@ class Reader:
         )
 
     def read(self, uid: str, group: list[Component]) -> Entry:
-        parsed = [Properties(component.body, self._zones) for component in group]
+        parsed = [self._properties(component) for component in group]
         timings, series, todo = [], None, None
         for component, properties in zip(group, parsed, strict=True):
             if not properties.closed:
@@ -51,7 +53,7 @@ class Reader:
                 properties.faults.append(printable(str(error)))
         if timings:
             try:
-                series = self._series(uid, Schedule(timings))
+                series = self._series(uid, Schedule(timings), group[0])
             except Exception as error:
                 parsed[0].faults.append(printable(f"its dates cannot be worked out ({error})"))
         problems = [self._problem(c, p) for c, p in zip(group, parsed, strict=True) if p.faults]
@@ -59,25 +61,40 @@ class Reader:
             series._replace(damaged=True) if series and problems else series, todo, problems
         )
 
-    def _series(self, uid: str, schedule: Schedule) -> Series:
+    def least_repeats(self, group: list[Component]) -> int:
+        """How often the plainest rules alone repeat in the listed years, without listing them."""
+        counts = [0]
+        for component in group:
+            if b"RRULE" in component.body and component.kind == b"EVENT":
+                with suppress(Exception):  # `read` reports it.
+                    counts.append(Timing(self._properties(component)).least_repeats(*self._listed))
+        return max(counts)
+
+    def _properties(self, component: Component) -> Properties:
+        scope = self._document.scope_of(component.number)
+        if scope not in self._zones:
+            self._zones[scope] = Zones(dict(scope.zones), scope.default_zone, self._home)
+        return Properties(component.body, self._zones[scope])
+
+    def _series(self, uid: str, schedule: Schedule, first: Component) -> Series:
         versions = tuple(map(self._version, schedule.timings, schedule.replaced()))
         since, until = self._listed
         reach = schedule.reach()
         if reach is None or (since <= reach.earliest and reach.latest < until):
             return Series(uid, versions, tuple(schedule.times()))
-        text, zone = self._timing_text(schedule), getattr(self._zones.home, "key", "UTC")
-        pattern = Pattern(text, zone, since, until, *reach)
+        text = self._timing_text(schedule, self._document.scope_of(first.number))
+        pattern = Pattern(text, getattr(self._home, "key", "UTC"), since, until, *reach)
         return Series(uid, versions, tuple(schedule.times(since, until)), pattern)
 
-    def _timing_text(self, schedule: Schedule) -> str:
+    def _timing_text(self, schedule: Schedule, scope: Scope) -> str:
         """The least iCalendar text from which `times_of` gets the same schedule."""
         text = ""
         for timing in schedule.timings:
             kept = "".join(f"{line}\n" for line in timing.properties.timing_lines())
             text += f"BEGIN:VEVENT\nUID:series\n{kept}END:VEVENT\n"
-        default = self._document.default_zone.decode(errors="replace")
-        for name, body in self._document.zones.items():
-            if self._zones.is_defined(name):
+        default = scope.default_zone.decode(errors="replace")
+        for name, body in scope.zones:
+            if self._zones[scope].is_defined(name):
                 text = f"BEGIN:VTIMEZONE{body.decode(errors='replace')}\n{text}"
         return f"BEGIN:VCALENDAR\nX-WR-TIMEZONE:{default}\n{text}END:VCALENDAR\n"
 

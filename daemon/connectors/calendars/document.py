@@ -6,14 +6,15 @@ also keeps one broken component from taking the others with it.
 
 import codecs
 import re
+from bisect import bisect
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from itertools import accumulate
 from typing import NamedTuple
 
 from .limits import MAX_BYTES, MAX_EVENTS
-from .model import Problem, Unreadable, iana_zone
+from .model import Problem, Unreadable, trusted_zone
 
 _BEGIN = re.compile(
     rb"\n(?i:BEGIN[ \t]*:[ \t]*V(EVENT|TODO|FREEBUSY|TIMEZONE|JOURNAL|CALENDAR))[ \t]*(?=[\r\n])"
@@ -34,6 +35,13 @@ class Component(NamedTuple):
     number: int  # Which match of _BEGIN opened it.
 
 
+class Scope(NamedTuple):
+    """What one VCALENDAR says of zones. Two in a file may give one name different meanings."""
+
+    default_zone: bytes = b""
+    zones: tuple[tuple[bytes, bytes], ...] = ()
+
+
 Groups = dict[str, list[Component]]
 
 
@@ -42,7 +50,8 @@ class Document:
         if len(data) > MAX_BYTES:
             raise too_large()
         text = data if b"\n" in data else data.replace(b"\r", b"\n")
-        text = b"\n" + text.removeprefix(codecs.BOM_UTF8)
+        # Files that were joined keep their byte-order marks.
+        text = (b"\n" + text).replace(b"\n" + codecs.BOM_UTF8, b"\n")
         self._before, *pieces = _BEGIN.split(text, MAX_EVENTS + 1)
         if not pieces:
             raise Unreadable(_what_it_is(data))
@@ -53,12 +62,21 @@ class Document:
         self._numbers = [n for n, kind in enumerate(self._kinds) if kind in _READ]
         self.zones: dict[bytes, bytes] = {}
         self.default_zone = b""
+        self._openings: list[int] = []
+        scopes: list[dict[bytes | None, bytes]] = [{}]
         for number in (n for n, kind in enumerate(self._kinds) if kind not in _READ):
             kind, body, _ = self._component(number)
+            if kind == b"CALENDAR":
+                self._openings.append(number)
+                scopes.append({})
             if kind == b"TIMEZONE" and (named := _TZID.search(body)):
-                self.zones[named[1].strip()] = body
-            elif named := _DEFAULT_ZONE.search(body):
-                self.default_zone = named[1].strip()
+                self.zones[named[1].strip()] = scopes[-1][named[1].strip()] = body
+            if named := _DEFAULT_ZONE.search(body):
+                self.default_zone = scopes[-1][None] = named[1].strip()
+        self._scopes = [
+            Scope(own.get(None, b""), tuple((name, body) for name, body in own.items() if name))
+            for own in scopes
+        ]
         # With any of these, events may be missing from the text and yet not from the calendar.
         self.problems: list[Problem] = []
         if self._kinds[0] == b"CALENDAR" and not _END_OF_CALENDAR.search(self._bodies[-1]):
@@ -90,20 +108,19 @@ class Document:
                 changed[uid].append(self._component(digests[digest]))
         return changed, after
 
+    def scope_of(self, number: int) -> Scope:
+        return self._scopes[bisect(self._openings, number)]
+
     def line_of(self, number: int) -> int:
         return self._lines[number]
 
     def _digests(self) -> dict[str, int]:
         """Of all that bears on each component. Feeds change DTSTAMP at every request."""
-        zones = sorted(
-            (name.split(b"\\")[0].strip(b'"').lower(), _digest(body))
-            for name, body in self.zones.items()
-            if not iana_zone(name.decode(errors="replace"))
-        )
         digests = {}
         for number in self._numbers:
-            text = _STAMP.sub(b"", self._bodies[number], 1) + self.default_zone
-            if zones:
+            scope = self.scope_of(number)
+            text = _STAMP.sub(b"", self._bodies[number], 1) + scope.default_zone
+            if zones := _made_up_zones(scope):
                 plain = _unfolded(text).lower()
                 text += "".join([digest for name, digest in zones if name in plain]).encode()
             digests[sha256(text).hexdigest()[:20]] = number
@@ -140,6 +157,16 @@ def too_large() -> Unreadable:
 
 def too_many() -> Unreadable:
     return Unreadable(f"it has more than {MAX_EVENTS:,} events")
+
+
+@lru_cache(maxsize=64)
+def _made_up_zones(scope: Scope) -> list[tuple[bytes, str]]:
+    """How each name begins, and a digest of its definition."""
+    return sorted(
+        (name.split(b"\\")[0].strip(b'"').lower(), _digest(body))
+        for name, body in scope.zones
+        if not trusted_zone(name.decode(errors="replace"))
+    )
 
 
 def _unfolded(body: bytes) -> bytes:

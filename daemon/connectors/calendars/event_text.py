@@ -58,7 +58,7 @@ def _timings(event: WriteEvent) -> tuple[list[str], list[list[str]]]:
     lookup = Zones({}, b"", UTC)
     zones = [line for body in document.zones.values() for line in definition_lines(body)]
     return zones, [
-        [line for line in Properties(c.body, lookup).timing_lines() if line[:7] != "DTSTAMP"]
+        Properties(c.body, lookup).timing_lines()
         for group in document.groups.values()
         for c in group
         if c.kind == b"EVENT"

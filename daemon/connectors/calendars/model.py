@@ -25,6 +25,11 @@ def iana_zone(name: str) -> ZoneInfo | None:
         return None
 
 
+def trusted_zone(name: str) -> ZoneInfo | None:
+    """The IANA zone, unless a file may well define that name as one with summer time."""
+    return None if name.upper() in ("EST", "MST", "GMT") else iana_zone(name)
+
+
 class Occurrence(NamedTuple):
     """One event on one date."""
 

@@ -15,14 +15,16 @@ from icalendar.parser import Contentline, unescape_backslash
 from .limits import MAX_TEXT
 from .zones import Zones
 
-_TIMING = "DTSTART|DTEND|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID|SEQUENCE|STATUS|DTSTAMP|FREEBUSY"
-_DETAILS = "SUMMARY|LOCATION|TRANSP|ORGANIZER|ATTENDEE|CREATED|X-PARIBUS-ORIGIN"
+_TIMING = "DTSTART|DTEND|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID|SEQUENCE|STATUS|FREEBUSY"
+_DETAILS = "SUMMARY|LOCATION|TRANSP|ORGANIZER|ATTENDEE|CREATED|DTSTAMP|X-PARIBUS-ORIGIN"
 _TODO = "DUE|PRIORITY|PERCENT-COMPLETE|COMPLETED|ESTIMATED-DURATION"
 _LINE = re.compile(
     rf"\n(BEGIN|END|{_TIMING}|{_DETAILS}|{_TODO})(?![\w-])"
     r'((?:[^:"\n]+|"[^"\n]*")*+):?([^\n]*)',
     re.IGNORECASE | re.ASCII,
 )
+# Exchange leaves "(UTC+09:00) Osaka" unquoted, so that its colon seems to end the parameters.
+_UNQUOTED_ZONE = re.compile(r';TZID=([^";:\n]{1,60}:[^";:\n]{1,200}):(?=\d{8}T)')
 # C0 and C1 controls, line separators, and the marks that reorder text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -52,7 +54,8 @@ class Properties:
         self.lines: dict[str, list[Line]] = {}
         self.closed = False
         nested = False
-        for name, head, value in _LINE.findall(body.decode(errors="replace")):
+        text = _UNQUOTED_ZONE.sub(r';TZID="\1":', body.decode(errors="replace"))
+        for name, head, value in _LINE.findall(text):
             name = name.upper()
             if name == "BEGIN":
                 nested = True

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from hashlib import sha256
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -150,6 +151,9 @@ class Comparison:
 
         zone, addresses, year = self._viewpoint
         reader = Reader(document, ZoneInfo(zone), addresses, year)
+        # Arithmetic refuses in a moment what listing would take many seconds to.
+        for foreseen in accumulate(map(reader.least_repeats, changed.values())):
+            self._check_limits(foreseen)
         for done, (uid, group) in enumerate(changed.items()):
             if done % 1000 == 999:
                 self._report(done, len(changed))
@@ -178,12 +182,12 @@ class Comparison:
         if self._quick and groups > _QUICK_GROUPS:
             raise TooLong
 
-    def _check_limits(self) -> None:
+    def _check_limits(self, foreseen: int = 0) -> None:
         if self._events > MAX_EVENTS:
             raise too_many()
-        if self._times > MAX_TIMES:
+        if self._times + foreseen > MAX_TIMES:
             raise Unreadable(f"its events repeat more than {MAX_TIMES:,} times in all")
-        if self._quick and self._times > MAX_TIMES // 100:
+        if self._quick and self._times + foreseen > MAX_TIMES // 100:
             raise TooLong
 
     def _add(self, change: Change) -> None:

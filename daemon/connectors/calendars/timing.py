@@ -91,15 +91,19 @@ class Timing:
         start, end = sorted((start, end))
         return min(max(start, FIRST), LAST), min(max(end, FIRST), LAST)
 
+    def least_repeats(self, since: int, until: int) -> int:
+        first = max(self.start.wall, _naive(since))
+        counts = (rule.least_repeats(first, _naive(until)) for rule in self.rules)
+        return 0 if self.cancelled else max(counts, default=0) - len(self.excluded)
+
     def _length(self) -> Length:
+        length = Length(_NONE, _NONE)
         if end := self.properties.moment("DTEND"):
             length = self._until(self.start, end)
-        elif line := self.properties.first("DURATION"):
+        if not any(length) and (line := self.properties.first("DURATION")):
             length = Length(*read_duration(line.name, line.value))
-        else:
-            return self.length
         # Some programs end a one-day event on the day that it starts.
-        return self.length if length == (_NONE, _NONE) else length
+        return length if any(length) else self.length
 
     def _until(self, start: Moment, end: Moment) -> Length:
         if start.zone is None and end.zone is None:
@@ -160,6 +164,11 @@ class Schedule:
                 changes.setdefault(self._slot(timing.replaces), []).append(timing)
         self._changes = {slot: _newest(changes[slot])[0] for slot in sorted(changes)}
         self.timings = [*self.patterns, *self._changes.values()]
+        for change in self._changes.values():
+            # A changed occurrence that states no end is far likelier unchanged than of no length.
+            stated = change.properties.lines.keys() & {"DTEND", "DURATION"}
+            if not stated and change.start.is_date == self._clock.start.is_date and self.patterns:
+                change.length = self._clock.length
 
     def replaced(self) -> list[int | None]:
         """For each of `timings`, the planned start that it replaces."""
@@ -205,7 +214,10 @@ class Schedule:
         low = max(_naive(since), _naive(FIRST) + moved) - 2 * _DAY
         high = min(_naive(until), _naive(LAST) - moved) + 2 * _DAY
         start = skip_ahead(pattern.start.wall, pattern.rules, low - moved)
-        lengths = {pattern.slot(moment): length for moment, length in pattern.periods}
+        lengths = {
+            pattern.wall(moment) if length else pattern.slot(moment): length
+            for moment, length in pattern.periods
+        }
         events = [_skeleton(pattern, start, list(lengths))]
         events += (_change(change, slot, moves[slot]) for slot, change in self._changes.items())
         numbers = {slot: n for n, slot in enumerate(self._changes, len(self.patterns))}
@@ -234,8 +246,11 @@ def _newest(timings: list[Timing]) -> list[Timing]:
     ranks = [(timing.sequence, timing.properties.word("DTSTAMP")) for timing in timings]
     best = max(ranks)
     current = [timing for timing in timings if timing.sequence == best[0]]
-    if len({timing.start.wall for timing in current if not timing.replaces}) > 2:
-        return current  # Not revisions: a program that gives all its events one UID.
+    patterns = [timing for timing in current if not timing.replaces]
+    starts = len({timing.start.wall for timing in patterns})
+    titles = len({timing.properties.text("SUMMARY") for timing in patterns})
+    if starts > 2 or (starts > 1 and titles > 1):
+        return current  # Not revisions: a program that gives different events one UID.
     return [timing for timing, rank in zip(timings, ranks, strict=True) if rank == best]
 
 

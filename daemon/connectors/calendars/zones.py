@@ -14,9 +14,12 @@ from icalendar import Timezone
 from icalendar.parser import unescape_backslash
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
-from .model import iana_zone
+from .model import iana_zone, trusted_zone
 
-_OFFSET = re.compile(r"\(?(?:UTC|GMT) ?([+-])([01]?\d)(?::?([0-5]\d))?\)?", re.IGNORECASE)
+_OFFSET = re.compile(r"\(?(?:utc|gmt)(?: ?([+-])([01]?\d)(?:[:.]?([0-5]\d))?)?\)?")
+# What Outlook adds to a Windows name, and the other ways to say "standard time".
+_SUFFIX = re.compile(r" (?:\d|\((?:us & )?canada\))$")
+_SEASON = re.compile(r"(?: standard| daylight| summer)? time\b")
 _NEEDED = re.compile(r"(BEGIN|END):(STANDARD|DAYLIGHT)$|DTSTART|TZOFFSET|RDATE|RRULE|TZID", re.I)
 # A rule that changed the clocks more often would make every look-up slow.
 _YEARLY_CHANGE = re.compile(
@@ -36,14 +39,14 @@ class Zones:
     def is_defined(self, name: bytes) -> bool:
         """Whether the document's own definition of this zone has been used."""
         wanted = _plain(name)
-        return any(used.casefold() == wanted and not iana_zone(used) for used in self._found)
+        return any(used.casefold() == wanted and not trusted_zone(used) for used in self._found)
 
     def find(self, name: str) -> tzinfo | None:
         """An IANA name wins over its definition, which often covers only a few years."""
         if name not in self._found:
             definition = self._definitions.get(name.casefold())
             self._found[name] = (
-                iana_zone(name) or (definition and _defined(definition)) or _guessed(name)
+                trusted_zone(name) or (definition and _defined(definition)) or _guessed(name)
             )
         return self._found[name]
 
@@ -81,14 +84,15 @@ def _guessed(name: str) -> tzinfo | None:
     plain = " ".join(name.casefold().split()).strip("\"'/")
     offset = _OFFSET.match(plain)
     path = plain.split("/")
-    candidates = [plain, plain.replace("daylight time", "standard time")]
+    candidates = [plain]
     candidates += ("/".join(path[i:]) for i in range(1, min(len(path), 6)))
     if offset:
         candidates += (place.strip() for place in re.split("[,:/]", plain[offset.end() :]))
     for candidate in candidates:
-        if candidate in known:
-            return iana_zone(known[candidate])
-    if offset and offset.end() == len(plain):
+        for spelling in (candidate, _SEASON.sub(" standard time", _SUFFIX.sub("", candidate))):
+            if spelling in known:
+                return iana_zone(known[spelling])
+    if offset and offset[1] and offset.end() == len(plain):
         sign, hours, minutes = offset.groups("0")
         return timezone(timedelta(hours=int(sign + hours), minutes=int(sign + minutes)))
     return None
@@ -100,8 +104,5 @@ def _known_names() -> dict[str, str]:
     # Etc/GMT+1 is an hour behind, the opposite of what anyone means by "GMT+1".
     cities = {key.rpartition("/")[2]: key for key in keys if not key.startswith("Etc/")}
     names = cities | {key: key for key in keys} | WINDOWS_TO_OLSON
-    for region in ("Eastern", "Central", "Mountain", "Pacific"):
-        key = WINDOWS_TO_OLSON[f"{region} Standard Time"]
-        names |= {f"{region} Time": key, f"{region} Time (US & Canada)": key}
     folded = {name.casefold(): key for name, key in names.items()}
     return folded | {name.replace("_", " "): key for name, key in folded.items()}
