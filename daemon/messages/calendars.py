@@ -21,6 +21,7 @@ __all__ = [
     "PurgeCalendar",
     "Purged",
     "ReadAfresh",
+    "ReadBack",
     "Series",
     "StageRead",
     "Sync",
@@ -77,6 +78,7 @@ class WriteEvent(Command[Reply]):
     location: Line = ""
     sequence: int = Field(0, ge=0, lt=2**31)
     ical: str | None = Field(None, description="For a series: iCalendar text to take times from.")
+    in_folder: bool = Field(False, description="Its file says so already, and is left as it is.")
 
 
 class EraseEvent(Command[Reply]):
@@ -151,6 +153,16 @@ class ForgetCalendar(Command[Reply]):
     topic = "agenda/calendar/forget"
     internal = True
     calendar: Name
+
+
+class ReadBack(Command[Reply]):
+    """From the connector: what another program has left in a file of Paribus's own calendar."""
+
+    topic = "agenda/calendar/read-back"
+    internal = True
+    file: str
+    ical: str | None = Field(description="None if the file, or the edit, has gone.")
+    uid: str | None = Field(None, description="The event that Paribus wrote there, if any.")
 
 
 class ReadAfresh(Command[Reply]):

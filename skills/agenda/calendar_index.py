@@ -152,8 +152,8 @@ class CalendarIndex:
     def remove(self, calendar: str, uid: str, document: str = "") -> None:
         self._delete("uid = ? AND calendar = ? AND document = ?", (uid, calendar, document))
 
-    def clear(self, calendar: str) -> None:
-        self._delete("calendar = ?", (calendar,))
+    def clear(self, calendar: str, document: str | None = None) -> None:
+        self._delete("calendar = ? AND document = coalesce(?, document)", (calendar, document))
 
     def _delete(self, condition: str, values: tuple[object, ...]) -> None:
         query = f"DELETE FROM calendar_series WHERE {condition} RETURNING id"

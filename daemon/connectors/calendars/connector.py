@@ -6,7 +6,6 @@ changed in the files. In the daemon, slow steps are jobs, so no calendar waits f
 
 from collections.abc import Iterable
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from ...messages.base import Message
@@ -17,10 +16,12 @@ from .event_text import is_own_name
 from .jobs import Failed, FetchCalDav, FetchFeed, FilesRead, ReadFiles, local_path
 from .ledger import Ledger, Standing
 from .model import Health, Unreadable, to_seconds
+from .own_folder import OwnFolder
 from .reading import TooLong, Viewpoint, fingerprint, stamps_of
 
 _HEARTBEAT_SECONDS = 900
 _LEAST_FRESH_SECONDS = 3600
+_RETRY_SECONDS = 900
 _WAITER = "sync/"
 
 
@@ -39,6 +40,7 @@ class Connector:
         self.settings, self.home, self.new_id = context.settings, context.home, context.new_id
         self.sources = context.settings.calendars
         self.ledger = Ledger(context.store.db)
+        self.own_folder = OwnFolder(context.store.db, self.ledger, self.home.path / "calendar")
         self.busy: set[str] = set()  # Calendars with a job under way.
         self.unreachable: set[str] = set()
 
@@ -46,23 +48,27 @@ class Connector:
     def lasting(self) -> bool:
         return bool(self.ledger.notes("lasting"))
 
-    @property
-    def own_folder(self) -> Path:
-        return self.home.path / "calendar"
+    def wants_refresh(self, name: str, now: datetime) -> bool:
+        """Whether it is stale or failing, and has not just been tried."""
+        health, seconds = self.ledger.standing(name).health, to_seconds(now)
+        if health.read_at is None or abs(seconds - self.ledger.tried_at(name)) < _RETRY_SECONDS:
+            return False
+        return bool(health.error) or seconds - health.read_at > health.fresh_for
 
-    def check(self, name: str, now: datetime) -> Outputs:
+    def check(self, name: str, now: datetime, *, hurried: bool = False) -> Outputs:
         if name in self.busy:
             return
         source = self.sources[name]
         if source.kind == "local":
             yield from self.read(name, now)
-        elif source.kind == "feed":
-            yield from self.run(name, FetchFeed(home=self.home.path, calendar=name))
+            return
+        self.ledger.note_tried(name, to_seconds(now))
+        if source.kind == "feed":
+            job: Job = FetchFeed(home=self.home.path, calendar=name, hurried=hurried)
         else:
             writes = self.ledger.pending(source, self.settings.me, now)
-            yield from self.run(
-                name, FetchCalDav(home=self.home.path, calendar=name, writes=writes)
-            )
+            job = FetchCalDav(home=self.home.path, calendar=name, hurried=hurried, writes=writes)
+        yield from self.run(name, job)
 
     def run(self, name: str, job: Job) -> Outputs:
         """A single command has nothing else to do meanwhile, and would not wait for a job."""

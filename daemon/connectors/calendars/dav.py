@@ -22,16 +22,16 @@ from ....config.refusal import Refusal
 from ....config.secrets import read_password
 from .document import too_many
 from .event_text import is_own_name
-from .limits import ANSWER_SECONDS, MAX_EVENTS
+from .limits import ANSWER_SECONDS, HURRIED_SECONDS, MAX_EVENTS
 from .model import Unreadable
-from .network import describe_failure
+from .network import bounded, describe_failure
 from .properties import printable
 from .series import read_series
 
 # The library logs addresses and whole events.
 logging.getLogger("caldav").setLevel(logging.CRITICAL + 1)
 
-_BATCH = 200
+_BATCH, _CHUNK = 200, 65_536
 _CALENDAR = "{urn:ietf:params:xml:ns:caldav}calendar"
 _TYPE = '<propfind xmlns="DAV:"><prop><resourcetype/></prop></propfind>'
 _PRIVILEGES = '<propfind xmlns="DAV:"><prop><current-user-privilege-set/></prop></propfind>'
@@ -147,7 +147,9 @@ class DavCalendar:
 
 
 @contextmanager
-def connect(source: CalendarSource, url: str | None = None) -> Iterator[DavCalendar]:
+def connect(
+    source: CalendarSource, url: str | None = None, *, hurried: bool = False
+) -> Iterator[DavCalendar]:
     """Finds the calendar, unless its `url` is known. Whatever fails becomes `Unreadable`."""
     try:
         # iCloud keeps each calendar on another host than the one that the user names.
@@ -159,11 +161,12 @@ def connect(source: CalendarSource, url: str | None = None) -> Iterator[DavCalen
             password=read_password(
                 source.username or "", source.password_command, source.password_file
             ),
-            timeout=ANSWER_SECONDS,
+            timeout=HURRIED_SECONDS if hurried else ANSWER_SECONDS,
             ssl_verify_cert=os.environ.get("SSL_CERT_FILE", True),
             enable_rfc6764=False,
             rate_limit_handle=False,
         ) as client:
+            _bound_answers(client.session, hurried)
             found = Calendar(client, url) if url else _discover(client, source.collection)
             _require_encryption(str(found.url))
             yield DavCalendar(client, found)
@@ -193,6 +196,17 @@ def _as_write() -> Iterator[None]:
         if error.status == 403:
             raise Unreadable("the server forbids writing there") from None
         raise
+
+
+def _bound_answers(session: Any, hurried: bool) -> None:
+    """The library would read an answer of any size into memory."""
+
+    def read(response: Any, **options: object) -> None:
+        # niquests has no public way to hand back a body that was read as a stream.
+        response._content = b"".join(bounded(response.iter_content(_CHUNK), hurried))
+
+    session.stream = True
+    session.hooks["response"].append(read)
 
 
 def _require_encryption(address: str) -> None:

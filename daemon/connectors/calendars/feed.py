@@ -4,7 +4,6 @@ import json
 import logging
 import os
 import ssl
-import time
 from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -13,10 +12,9 @@ import httpx
 
 from .... import __version__
 from ....config.home import write_private
-from .document import too_large
-from .limits import ANSWER_SECONDS, DOWNLOAD_SECONDS, MAX_BYTES
+from .limits import ANSWER_SECONDS, HURRIED_SECONDS
 from .model import Unreadable
-from .network import describe_failure
+from .network import bounded, describe_failure
 
 # httpx logs each address that it requests.
 for _name in ("httpx", "httpcore"):
@@ -25,7 +23,7 @@ for _name in ("httpx", "httpcore"):
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 
-def download(address: str, path: Path) -> None:
+def download(address: str, path: Path, *, hurried: bool = False) -> None:
     """Replaces `path` with the whole feed, or leaves it as it is."""
     scheme, _, rest = address.strip().partition("://")
     secure = scheme.lower() != "http"
@@ -42,7 +40,7 @@ def download(address: str, path: Path) -> None:
         with (
             httpx.Client(
                 verify=_trust(os.environ.get("SSL_CERT_FILE")),
-                timeout=ANSWER_SECONDS,
+                timeout=HURRIED_SECONDS if hurried else ANSWER_SECONDS,
                 follow_redirects=True,
                 event_hooks={"request": [stay_secure]},
             ) as client,
@@ -52,7 +50,7 @@ def download(address: str, path: Path) -> None:
                 return
             if response.status_code != httpx.codes.OK:
                 raise Unreadable(_describe_status(response.status_code))
-            _save(response, path)
+            _save(response, path, hurried)
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
         raise Unreadable("its address is not a valid URL") from None
     except httpx.HTTPError as error:
@@ -67,16 +65,10 @@ def _trust(certificates: str | None) -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
-def _save(response: httpx.Response, path: Path) -> None:
-    deadline, size = time.monotonic() + DOWNLOAD_SECONDS, 0
+def _save(response: httpx.Response, path: Path, hurried: bool) -> None:
     with NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as draft:
         try:
-            for chunk in response.iter_bytes():
-                size += draft.write(chunk)
-                if size > MAX_BYTES:
-                    raise too_large()
-                if time.monotonic() > deadline:
-                    raise Unreadable(f"the download took over {DOWNLOAD_SECONDS} seconds")
+            draft.writelines(bounded(response.iter_bytes(), hurried))
             draft.close()
             Path(draft.name).replace(path)
         finally:

@@ -115,6 +115,7 @@ class _Fetch(Job):
     home: Path
     calendar: str
     purge: bool = False
+    hurried: bool = False  # A command that asked for something else waits for it.
 
     def run(self, report: Report) -> Message:
         home = Home(self.home)
@@ -131,7 +132,7 @@ class _Fetch(Job):
             path = local_path(home, source)
             self.fetch(_Errand(source, path, settings.addresses, written, progress))
         except Unreadable as fault:
-            error = str(fault)
+            error = f"{fault}; to try again, run: paribus sync" if self.hurried else str(fault)
         except OSError as fault:
             error = f"its private copy cannot be saved ({fault.strerror})"
         return Fetched(
@@ -152,7 +153,7 @@ class FetchFeed(_Fetch):
     def fetch(self, errand: _Errand) -> None:
         from .feed import download
 
-        download(errand.source.source.get_secret_value(), errand.path)
+        download(errand.source.source.get_secret_value(), errand.path, hurried=self.hurried)
 
 
 class FetchCalDav(_Fetch):
@@ -168,7 +169,7 @@ class FetchCalDav(_Fetch):
         found = path / ".url"
         url = found.read_text("utf-8") if found.exists() else None
         found.unlink(missing_ok=True)  # After a failure, the calendar is looked for again.
-        with connect(source, url) as calendar:
+        with connect(source, url, hurried=self.hurried) as calendar:
             writes = self.writes
             if self.purge:
                 calendar.mirror(path, progress)

@@ -58,6 +58,15 @@ class Ledger:
     def forget(self, calendar: str) -> None:
         self._db.execute("DELETE FROM calendars WHERE name = ?", (calendar,))
         self._db.execute("DELETE FROM documents WHERE calendar = ?", (calendar,))
+        self.note_tried(calendar, None)
+
+    def tried_at(self, calendar: str) -> int:
+        """When its server was last asked, or 0."""
+        row = self._db.execute("SELECT value FROM notes WHERE key = ?", (f"tried/{calendar}",))
+        return next((int(value) for (value,) in row), 0)
+
+    def note_tried(self, calendar: str, seconds: int | None) -> None:
+        self.note(f"tried/{calendar}", seconds)
 
     def outdated(
         self, calendar: str, stamps: dict[str, str]

@@ -12,3 +12,5 @@ YEARS_LISTED_BACK, YEARS_LISTED_AHEAD = 20, 3
 MAX_FOLDER_DEPTH = 3
 ANSWER_SECONDS = 20  # For a server to say anything.
 DOWNLOAD_SECONDS = 300
+HURRIED_SECONDS = 5  # In place of both, when a command refreshes a calendar in passing.
+MAX_OWN_FILE_BYTES = 150_000  # Read back from one file in Paribus's own folder.

@@ -1,10 +1,29 @@
-"""Says why a request failed, without the library's own message, which may quote the address."""
+"""Bounds a download, and says why a request failed."""
 
 import socket
 import ssl
+import time
+from collections.abc import Iterable, Iterator
+
+from .document import too_large
+from .limits import DOWNLOAD_SECONDS, HURRIED_SECONDS, MAX_BYTES
+from .model import Unreadable
+
+
+def bounded(chunks: Iterable[bytes], hurried: bool) -> Iterator[bytes]:
+    seconds = HURRIED_SECONDS if hurried else DOWNLOAD_SECONDS
+    deadline, size = time.monotonic() + seconds, 0
+    for chunk in chunks:
+        size += len(chunk)
+        if size > MAX_BYTES:
+            raise too_large()
+        if time.monotonic() > deadline:
+            raise Unreadable(f"the download took over {seconds} seconds")
+        yield chunk
 
 
 def describe_failure(error: BaseException) -> str:
+    """Without the library's own message, which may quote the address."""
     causes: list[BaseException] = []
     cause: BaseException | None = error
     while cause and cause not in causes:

@@ -4,7 +4,6 @@ import shutil
 from datetime import datetime, timedelta
 
 from ....config.calendars import source_named
-from ....config.home import write_private
 from ....config.refusal import Refusal
 from ...memory import bound_spare_memory, release_memory
 from ...messages.base import Failure, Message, Reply
@@ -37,6 +36,10 @@ class Check(Message):
     calendar: str
 
 
+class CheckOwn(Message):
+    """Another program may have changed Paribus's own folder."""
+
+
 class Push(Message):
     """Paribus's own events have changed."""
 
@@ -57,6 +60,8 @@ def start(connector: Connector, started: Started, now: datetime) -> Outputs:
     for folder in copies_folder(connector.home).glob("*"):
         if folder.name not in in_use:
             shutil.rmtree(folder, ignore_errors=True)
+    yield Poll("own", timedelta(minutes=1), CheckOwn())
+    yield from connector.own_folder.edits()
     for name, source in sources.items():
         yield Poll(f"poll/{name}", timedelta(seconds=source.poll_seconds), Check(calendar=name))
         age = abs(to_seconds(now) - (ledger.standing(name).health.read_at or 0))
@@ -64,6 +69,13 @@ def start(connector: Connector, started: Started, now: datetime) -> Outputs:
         if source.kind == "local" or name in awaited or due:
             yield Cancel(job_key(name))
             yield from connector.check(name, now)
+        elif not started.lasting and connector.wants_refresh(name, now):
+            yield from connector.check(name, now, hurried=True)
+
+
+@handles
+def poll_own(connector: Connector, check: CheckOwn, now: datetime) -> Outputs:
+    yield from connector.own_folder.edits()
 
 
 @handles
@@ -74,6 +86,7 @@ def poll(connector: Connector, check: Check, now: datetime) -> Outputs:
 
 @handles
 def sync(connector: Connector, command: Sync, now: datetime) -> Outputs:
+    yield from connector.own_folder.edits()
     sources = connector.sources
     if command.name is not None:
         sources = {command.name: source_named(sources, command.name)}
@@ -157,15 +170,15 @@ def write(connector: Connector, event: WriteEvent, now: datetime) -> Outputs:
         text = event_text(event, connector.settings.me, now, titled=True)
     except Unreadable as error:
         raise Refusal(f"ical: {error}") from None
-    connector.own_folder.mkdir(mode=0o700, exist_ok=True)
-    write_private(connector.own_folder / file_name(event.uid), text)
+    if not event.in_folder:
+        yield from connector.own_folder.write(file_name(event.uid), text)
     connector.ledger.keep_event(event)
     yield from _push_soon(connector, now)
 
 
 @handles
 def erase(connector: Connector, command: EraseEvent, now: datetime) -> Outputs:
-    (connector.own_folder / file_name(command.uid)).unlink(missing_ok=True)
+    yield from connector.own_folder.erase(file_name(command.uid))
     connector.ledger.drop_event(command.uid)
     yield from _push_soon(connector, now)
 

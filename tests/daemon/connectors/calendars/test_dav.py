@@ -4,6 +4,7 @@ from calendar_servers import PASSWORD, feed_server, radicale_server
 from calendar_texts import calendar, meeting
 
 from paribus.cli.client import ask
+from paribus.daemon.connectors.calendars import network
 from paribus.daemon.connectors.calendars.dav import Unreadable, _require_encryption
 
 
@@ -166,3 +167,19 @@ def test_purge_removes_what_paribus_wrote_and_nothing_else(paribus, server, name
 def test_a_password_is_never_sent_in_the_clear_to_another_computer():
     with pytest.raises(Unreadable, match="https"):
         _require_encryption("http://dav.example.org/")
+
+
+def test_an_oversized_answer_is_refused_and_the_last_copy_stays(paribus, server, name, monkeypatch):
+    paribus(*adding(server, "--collection", name))
+    monkeypatch.setattr(network, "MAX_BYTES", 20_000)
+    large = calendar(meeting(3, "DESCRIPTION:" + "x" * 50_000))
+    server.phone.put(f"{name}/large.ics", content=large).raise_for_status()
+    assert "larger than" in paribus.fails("sync")
+    assert days(paribus) == [2]
+
+
+def test_a_command_refreshes_a_stale_calendar(paribus, server, name, monkeypatch):
+    paribus(*adding(server, "--collection", name))
+    server.phone.put(f"{name}/new.ics", content=calendar(meeting(3))).raise_for_status()
+    monkeypatch.setenv("PARIBUS_NOW", "2027-03-01T12:00:00Z")
+    assert days(paribus) == [2, 3]

@@ -11,6 +11,7 @@ from calendar_texts import calendar, meeting
 
 from paribus.cli.client import ask
 from paribus.daemon.connectors.calendars import feed as feeds
+from paribus.daemon.connectors.calendars import network
 
 MARCH = ("busy", "--from", "2027-03-01", "--to", "2027-04-01")
 
@@ -51,8 +52,28 @@ def test_a_failing_feed_keeps_its_last_copy_and_its_secret(paribus, feed, fault,
     assert "again" not in paribus.home.settings_file.read_text()
 
 
+def test_a_command_refreshes_a_stale_feed_and_leaves_a_silent_one_alone(paribus, feed, monkeypatch):
+    def at(time):
+        monkeypatch.setenv("PARIBUS_NOW", f"2027-03-01T{time}:00Z")
+        return paribus(*MARCH)
+
+    paribus("calendar", "add", "work", feed.url)
+    feed.body = calendar(meeting(3))
+    assert "2 March" in at("08:30")
+    assert "3 March" in at("10:00") and "work" not in at("10:01")
+    assert feed.answers == [200, 200]
+    monkeypatch.setattr(feeds, "HURRIED_SECONDS", 0.05)
+    feed.open.clear()
+    assert "did not answer in time" in at("12:00")
+    monkeypatch.setattr(feeds, "HURRIED_SECONDS", 20)
+    feed.open.set()
+    feed.body = calendar(meeting(4))
+    assert "did not answer in time" in at("12:10")
+    assert "4 March" in at("12:20")
+
+
 def test_the_limit_on_size_holds_after_decompression(paribus, feed, monkeypatch):
-    monkeypatch.setattr(feeds, "MAX_BYTES", 10_000)
+    monkeypatch.setattr(network, "MAX_BYTES", 10_000)
     feed.body, feed.headers = gzip.compress(b" " * 100_000), {"Content-Encoding": "gzip"}
     assert "larger than" in paribus.fails("calendar", "add", "work", feed.url)
 
