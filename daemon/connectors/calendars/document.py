@@ -8,9 +8,9 @@ import codecs
 import re
 from bisect import bisect
 from collections.abc import Iterable, Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from hashlib import sha256
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from .limits import MAX_BYTES, MAX_EVENTS
@@ -73,8 +73,9 @@ class Document:
                 self.zones[named[1].strip()] = scopes[-1][named[1].strip()] = body
             if named := _DEFAULT_ZONE.search(body):
                 self.default_zone = scopes[-1][None] = named[1].strip()
+        shared = tuple(self.zones.items())  # For a calendar that defines none.
         self._scopes = [
-            Scope(own.get(None, b""), tuple((name, body) for name, body in own.items() if name))
+            Scope(own.get(None, b""), tuple((n, body) for n, body in own.items() if n) or shared)
             for own in scopes
         ]
         # With any of these, events may be missing from the text and yet not from the calendar.
@@ -117,13 +118,14 @@ class Document:
     def _digests(self) -> dict[str, int]:
         """Of all that bears on each component. Feeds change DTSTAMP at every request."""
         digests = {}
-        for number in self._numbers:
-            scope = self.scope_of(number)
-            text = _STAMP.sub(b"", self._bodies[number], 1) + scope.default_zone
-            if zones := _made_up_zones(scope):
-                plain = _unfolded(text).lower()
-                text += "".join([digest for name, digest in zones if name in plain]).encode()
-            digests[sha256(text).hexdigest()[:20]] = number
+        for place, numbers in groupby(self._numbers, partial(bisect, self._openings)):
+            default, zones = self._scopes[place].default_zone, _made_up_zones(self._scopes[place])
+            for number in numbers:
+                text = _STAMP.sub(b"", self._bodies[number], 1) + default
+                if zones:
+                    plain = _unfolded(text).lower()
+                    text += "".join([digest for name, digest in zones if name in plain]).encode()
+                digests[sha256(text).hexdigest()[:20]] = number
         return digests
 
     def _component(self, number: int) -> Component:

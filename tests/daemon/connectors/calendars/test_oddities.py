@@ -70,6 +70,11 @@ def test_joined_calendars_keep_their_own_zones(mark):
     assert hours(mark + mark.join(parts)) == ["01:00", "08:00", "14:00", "17:00"]
 
 
+def test_a_joined_calendar_that_defines_no_zone_borrows_the_others():
+    zone = calendar(american_zone("Custom", "-0500", "-0400"))
+    assert hours(zone + calendar(tuesdays_at_ten("Custom"))) == ["14:00"]
+
+
 @pytest.mark.parametrize(
     ("start", "rule", "days"),
     [
