@@ -44,6 +44,7 @@ def arrange(conversation: Conversation, match: re.Match[str]) -> None:
     "accept meeting 2",
     "or decline, move or cancel it",
     order=15,
+    acts=True,
 )
 def answer(conversation: Conversation, match: re.Match[str]) -> None:
     fields = {"which": match["which"], "accept": bool(match["yes"]), "option": match["option"]}
@@ -60,7 +61,7 @@ def move(conversation: Conversation, match: re.Match[str]) -> None:
     _send_if_confirmed(conversation, "agenda/meeting/move", which=which, text=match["when"])
 
 
-@intent(r"(?:cancel|leave|withdraw from) meeting (?P<number>[0-9]+)", order=15)
+@intent(r"(?:cancel|leave|withdraw from) meeting (?P<number>[0-9]+)", order=15, acts=True)
 def cancel(conversation: Conversation, match: re.Match[str]) -> None:
     show_sending(ask("agenda/meeting/cancel", which=match["number"]))
 
