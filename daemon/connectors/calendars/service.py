@@ -60,7 +60,9 @@ def start(connector: Connector, started: Started, now: datetime) -> Outputs:
     for folder in copies_folder(connector.home).glob("*"):
         if folder.name not in in_use:
             shutil.rmtree(folder, ignore_errors=True)
-    yield Poll("own", timedelta(minutes=1), CheckOwn())
+    # As often as the user's own files and folders.
+    local = [source.poll_seconds for source in sources.values() if source.kind == "local"]
+    yield Poll("own", timedelta(seconds=min(local, default=60)), CheckOwn())
     yield from connector.own_folder.edits()
     for name, source in sources.items():
         yield Poll(f"poll/{name}", timedelta(seconds=source.poll_seconds), Check(calendar=name))
