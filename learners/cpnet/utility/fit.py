@@ -19,8 +19,8 @@ from .tables import Floats, Scope
 HALF_LIFE = 1200  # in choices: for the slow drift that no break accounts for
 _AFRESH = 100  # with so few choices, an earlier fit's guesses would stick
 _SCARCE, _FEW_OPTIONS = range(18, 128), 2600  # where `_averaged` is worth its time
-_WORLDS = 32
-_STEPS = (1, 1, 1, 1, 1, 1, 0.7, 0.7, 0.5, 0.4, 0.3, 0.2)
+_WORLDS = 24
+_STEPS = (1,) * 12 + (0.7, 0.7, 0.5, 0.4, 0.3, 0.2)  # the short ones average out sampling noise
 _OWN = (1.0, 0.35)  # the size and spread of an attribute's own table; see `Site`
 _LINK = (1.0, 0.35)
 _CHANGE = (1.0, 0.7)
@@ -188,12 +188,13 @@ def _averaged(
             points.standard_normal((_WORLDS // 2, len(weights))) @ np.linalg.cholesky(covariance).T
         )
         worlds = np.vstack([weights + half, weights - half])
-        if information is None or turn % 2:
+        if information is None or turn % 3 == 2:
             information = likelihood.information(worlds)
         precisions = 1 / _each_weight(sites, variances)
         covariance = np.linalg.inv(information + np.diag(precisions))
         step = covariance @ (likelihood.slope(worlds)[1] - precisions * weights)
         proposed, needed = weigh_tables(sites, weights + step, covariance, variances)
         weights, used = weights + length * step, variances
-        variances = np.sqrt((variances + 0.01) * (proposed + 0.01)) - 0.01
+        halfway = np.sqrt((variances + 0.01) * (proposed + 0.01)) - 0.01
+        variances = proposed if length == 1 else halfway
     return weights, (covariance + covariance.T) / 2, used, needed
