@@ -11,7 +11,7 @@ from datetime import datetime, timedelta, tzinfo
 from functools import cached_property, lru_cache
 from statistics import NormalDist, fmean, pstdev
 
-from .intervals import Interval, minute_of_day
+from .intervals import Interval, WeeklyHours, minute_of_day, weekly_spans
 from .wording import WEEKDAYS
 
 LONGEST_HOLD = timedelta(days=4)  # from a Friday evening, through one more working day
@@ -24,6 +24,15 @@ _SHIFTS, _SHIFT_RARITY = range(-11, 13), 1.5
 _USUALLY_FREE, _OUT_OF_HOURS = 0.75, 0.02
 _PRIOR_ANSWERS, _PRIOR_GAINS, _MEMORY = 4.0, 2.0, 0.97
 _CROWDING = 0.5  # of gain, for each time already offered that overlaps
+
+
+def after_working(hours: WeeklyHours, span: Interval, work: timedelta, zone: tzinfo) -> datetime:
+    """When that much working time has passed in the span, or its end if it holds less."""
+    for start, end in weekly_spans(hours, span, zone):
+        if start + work <= end:
+            return start + work
+        work -= end - start
+    return span.end
 
 
 def ranks_of(scores: Sequence[float]) -> list[int]:

@@ -26,7 +26,8 @@ class Options:
     def __init__(self, desk: Desk, negotiation: Negotiation, now: datetime) -> None:
         self._desk, self._negotiation, self._now = desk, negotiation, now
         self._search = search = negotiation.search
-        people = (desk.me, *negotiation.guests)
+        # Who gave way is known only of those who rank.
+        people = (desk.me, *negotiation.brief.peers)
         self.debts = {person: desk.debts.get(person) or 0 for person in people}
         self._known = {
             guest: desk.acquaintances.get(guest) or agreement.Acquaintance()
@@ -156,5 +157,6 @@ def note_gains(
 
 def note_concessions(desk: Desk, negotiation: Negotiation, start: datetime, now: datetime) -> None:
     options = Options(desk, negotiation, now)
-    for person, debt in agreement.debts_after(options.outlook(start)[0], options.debts).items():
+    gains = {p: gain for p, gain in options.outlook(start)[0].items() if p in options.debts}
+    for person, debt in agreement.debts_after(gains, options.debts).items():
         desk.debts.put(person, debt)

@@ -7,7 +7,7 @@ from typing import Literal
 from ...daemon.messages.base import Message
 from ...daemon.messages.negotiation import NegotiationEnded, NoteProgress, Survey
 from ...daemon.outputs import Outputs, Wake
-from ...learners.scheduling.agreement import LONGEST_HOLD
+from ...learners.scheduling.agreement import LONGEST_HOLD, after_working
 from ...learners.scheduling.intervals import Interval, weekly_spans
 from ...learners.scheduling.wording import counted, listed
 from .calls import call, mail
@@ -123,15 +123,12 @@ def _wait_or_remind(desk: Desk, negotiation: Negotiation, now: datetime) -> Outp
 
 
 def _timer(desk: Desk, negotiation: Negotiation, now: datetime) -> Wake:
-    due = max(negotiation.deadline or now, now)
-    spans = weekly_spans(desk.settings.hours, Interval(now, due), desk.zone)
-    share = timedelta(minutes=sum(span.minutes for span in spans) // _STEPS_TO_DEADLINE)
-    left = min(max(share, _SHORTEST_STEP), _LONGEST_STEP)
-    for start, end in spans:
-        if start + left <= end:
-            due = start + left
-            break
-        left -= end - start
+    hours, left = desk.settings.hours, Interval(now, max(negotiation.deadline or now, now))
+    minutes = sum(span.minutes for span in weekly_spans(hours, left, desk.zone))
+    if negotiation.brief.mailed and negotiation.stage != "inviting":
+        minutes /= 2  # the rest is for the invitation, which cannot leave before
+    share = timedelta(minutes=minutes // _STEPS_TO_DEADLINE)
+    due = after_working(hours, left, min(max(share, _SHORTEST_STEP), _LONGEST_STEP), desk.zone)
     return Wake(negotiation.uid, due, StepEnded(uid=negotiation.uid))
 
 

@@ -16,8 +16,8 @@ from ....daemon.messages.peers import Call, PairingChanged, SendLetter, Stance
 from ....daemon.messages.reachability import CloseQuestion, HoldQuestion
 from ....daemon.outputs import Await, Cancel, Output, Outputs, Wake
 from ....daemon.service import handles
-from ....learners.scheduling.agreement import LONGEST_HOLD
-from ....learners.scheduling.intervals import weekly_spans
+from ....learners.scheduling.agreement import LONGEST_HOLD, after_working
+from ....learners.scheduling.intervals import Interval, weekly_spans
 from ....learners.scheduling.wording import listed
 from ..bookings import SYNC_PATIENCE, BookingRecord, add_booking, remove_booking
 from ..grants import seek
@@ -39,6 +39,7 @@ from .records import (
 
 MAX_OPEN = 10  # meetings that one peer may be arranging with the user at once
 _HORIZON = timedelta(days=400)
+_LONGEST_WAIT = timedelta(hours=2)  # of working time, for a good moment to ask: others wait too
 
 Changing = Generator[Output, None, Attendance]
 
@@ -245,7 +246,8 @@ def _question(agenda: Agenda, meeting: Attendance, now: datetime, opening: str =
         *list_options(agenda, meeting),
         *agenda.calendar.doubts(now),
     ]
-    latest = now + (hold.expires - now) / 2
+    halfway = Interval(now, now + (hold.expires - now) / 2)
+    latest = after_working(agenda.settings.hours, halfway, _LONGEST_WAIT, agenda.zone)
     return HoldQuestion(key=meeting.question, text="\n".join(lines)[:4000], latest=latest)
 
 

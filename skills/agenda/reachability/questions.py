@@ -37,6 +37,16 @@ def _awaited(agenda: Agenda) -> Table[datetime]:
     return agenda.store.table("awaited answers", datetime)
 
 
+def _dues(agenda: Agenda, now: datetime) -> dict[datetime | None, datetime]:
+    """When to ask the held questions, by the time that each can wait until."""
+    return {
+        latest: routine.best_moment(agenda, now, latest)
+        if latest
+        else routine.next_reachable(agenda, now)
+        for latest in {question.latest for question in _held(agenda).values()}
+    }
+
+
 @handles
 def hold(agenda: Agenda, command: messages.HoldQuestion, now: datetime) -> Outputs:
     if len(_held(agenda)) >= _MOST_HELD and command.key not in _held(agenda):
@@ -48,9 +58,9 @@ def hold(agenda: Agenda, command: messages.HoldQuestion, now: datetime) -> Outpu
 @handles
 def release(agenda: Agenda, message: ReleaseQuestions, now: datetime) -> Outputs:
     held = _held(agenda)
-    due = routine.next_reachable(agenda, now) if len(held) else now
+    dues = _dues(agenda, now)
     for key, question in held.items():
-        if due <= now or (question.latest and question.latest <= now):
+        if dues[question.latest] <= now:
             held.delete(key)
             _awaited(agenda).put(key, now)
             yield Noticed(text=question.text)
@@ -58,9 +68,8 @@ def release(agenda: Agenda, message: ReleaseQuestions, now: datetime) -> Outputs
             yield Wake(
                 f"answer to {key}", now + PATIENCE, GiveUpWaiting(key=key, due=now + PATIENCE)
             )
-    if len(held):
-        deadlines = [question.latest for question in held.values() if question.latest]
-        yield Wake(_WAKE, min([due, *deadlines]), ReleaseQuestions())
+    if later := [due for due in dues.values() if due > now]:
+        yield Wake(_WAKE, min(later), ReleaseQuestions())
     else:
         yield Cancel(_WAKE)
 

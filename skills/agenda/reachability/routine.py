@@ -197,6 +197,19 @@ def next_reachable(agenda: Agenda, now: datetime) -> datetime:
     return next(_good_moments(agenda, Interval(now, now + _HORIZON)), now + _HORIZON)
 
 
+def best_moment(agenda: Agenda, now: datetime, latest: datetime) -> datetime:
+    """When to ask what cannot wait past `latest`: the first time that is about the best left."""
+    if latest <= now or reachable(agenda, now):
+        return now
+    rules, promises = lessons.learned_rules(agenda, SUBJECT), {}
+    for moment, in_meeting in _half_hours(agenda, Interval(now, min(latest, now + _HORIZON))):
+        if not in_meeting and _presence(agenda, moment) is not False:
+            deciding = lessons.deciding_rules(rules, _facts(agenda, moment, in_meeting))
+            promises[moment] = min(map(_promise, deciding), default=1)
+    enough = min(_standard(rules), _MARGIN * max(promises.values(), default=0))
+    return next((moment for moment, promise in promises.items() if promise >= enough), latest)
+
+
 def describe(agenda: Agenda) -> list[str]:
     """The rules in words, exceptions first."""
     rules = lessons.learned_rules(agenda, SUBJECT)
