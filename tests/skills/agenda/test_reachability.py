@@ -85,6 +85,18 @@ def test_a_deadline_overrides_absence_and_a_withdrawn_question_is_never_asked(wo
     assert len(asked) == 1
 
 
+@pytest.mark.parametrize(("latest", "due"), [((11, 0), (9, 10)), ((16, 0), (14, 0))])
+def test_a_question_with_a_deadline_waits_only_for_a_better_time_before_it(
+    world, computer, latest, due
+):
+    come_in_after_lunch(world, computer)
+    asked = computer.follow(QuestionAsked)
+    computer.ask(HoldQuestion(key="a", text="?", latest=paris(8, *latest)))
+    assert bool(asked) == (world.now == paris(8, *due))
+    world.advance(paris(8, *due))
+    assert len(asked) == 1
+
+
 def test_holding_halves_the_unanswered_questions_of_people_with_routines():
     questions = [question for seed in range(4) for question in put_questions(seed, weeks=10)]
     held = fmean(not question.answered for question in questions)
