@@ -46,7 +46,7 @@ class Subject:
 
     def regret(self, score, truth):
         chosen = (score(*test).argmax() for test in self.tests)
-        return np.mean(list(map(regret, truth, chosen)))
+        return np.mean(list(map(regret, truth, chosen, strict=True)))
 
     def pick(self, at):
         options, context = random_options(self.random)

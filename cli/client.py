@@ -16,6 +16,9 @@ from ..config.home import Home
 from ..config.locks import claims, wait_for_turn
 from ..config.refusal import Refusal
 from .terminal import Report, progress, say
+lazy from ..daemon.one_command import serve_one
+lazy from ..skills.assembly import all_services
+lazy from .connection import Connection
 
 Reply = dict[str, Any]
 
@@ -82,9 +85,6 @@ class _Exchange:
         return self.reply is not None
 
     def in_this_process(self, home: Home) -> None:
-        from ..daemon.one_command import serve_one
-        from ..skills.assembly import all_services
-
         services = all_services()
         home.create()
         with wait_for_turn(home):
@@ -97,8 +97,6 @@ class _Exchange:
 
     def through_daemon(self, home: Home) -> None:
         """Returns without a reply if the daemon or its broker goes away."""
-        from .connection import Connection
-
         try:
             if not (endpoint := Endpoint.announced(home)):
                 raise ConnectionError("it has not started")

@@ -16,7 +16,7 @@ def fetch_unless_running() -> None:
         return
     try:
         mail = tomllib.loads(home.settings_file.read_text("utf-8-sig")).get("mail")
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return  # The request that follows says what is wrong.
     if isinstance(mail, dict) and mail.keys() & {"imap", "maildir"}:
         try:

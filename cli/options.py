@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 from datetime import date
-from typing import Any, TypeVar
+from typing import Any
 
 import click
-
-FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 
 class _Day(click.ParamType[date]):
@@ -24,7 +22,9 @@ class _Day(click.ParamType[date]):
 DAY = _Day()
 
 
-def date_range(*, required: bool) -> Callable[[FunctionT], FunctionT]:
+def date_range[FunctionT: Callable[..., Any]](
+    *, required: bool
+) -> Callable[[FunctionT], FunctionT]:
     first = click.option(
         "--from", "from_day", type=DAY, required=required, help="The first local date."
     )
@@ -34,7 +34,7 @@ def date_range(*, required: bool) -> Callable[[FunctionT], FunctionT]:
     return lambda function: first(until(function))
 
 
-def meeting_options(function: FunctionT) -> FunctionT:
+def meeting_options[FunctionT: Callable[..., Any]](function: FunctionT) -> FunctionT:
     minutes = click.option("--minutes", type=click.IntRange(1, 1440), help="The length.")
     title = click.option("--title", help="What the meeting is.")
     people = click.option("--with", "people", multiple=True, metavar="ADDRESS", help="Who comes.")

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from typing import Any
 
 import click
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 Report = Callable[[str, int | None, int | None], None]
 
@@ -60,9 +62,6 @@ def progress() -> Iterator[Report]:
         if not text or not sys.stderr.isatty() or time.monotonic() - began < _QUIET_SECONDS:
             return
         if bar is None:
-            from rich.console import Console
-            from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
             columns = (
                 TextColumn("{task.description}", markup=False),
                 BarColumn(),

@@ -2,12 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+lazy import ssl
+lazy from ssl import SSLContext
 
 from .home import Home, write_private
-
-if TYPE_CHECKING:
-    from ssl import SSLContext
 
 MAX_MESSAGE_BYTES = 4_000_000
 TOO_LARGE = f"The message is larger than the limit of {MAX_MESSAGE_BYTES // 1_000_000} MB."
@@ -27,11 +26,9 @@ class Endpoint(NamedTuple):
             return None
         return Path(self.password_file).read_text("utf-8-sig").rstrip("\r\n")
 
-    def tls_context(self) -> "SSLContext | None":
+    def tls_context(self) -> SSLContext | None:
         if not self.tls:
             return None
-        import ssl
-
         return ssl.create_default_context(cafile=self.ca_file)
 
     def announce(self, home: Home) -> None:
@@ -39,7 +36,7 @@ class Endpoint(NamedTuple):
         write_private(home.endpoint_file, json.dumps(self._asdict()).encode())
 
     @classmethod
-    def announced(cls, home: Home) -> "Endpoint | None":
+    def announced(cls, home: Home) -> Endpoint | None:
         try:
             return cls(**json.loads(home.endpoint_file.read_bytes()))
         except FileNotFoundError:

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+lazy from platformdirs import user_data_path
+
 
 class Home:
     def __init__(self, path: Path) -> None:
@@ -15,11 +17,9 @@ class Home:
         self.endpoint_file = self.run / "broker.json"
 
     @classmethod
-    def current(cls) -> "Home":
+    def current(cls) -> Home:
         if chosen := os.environ.get("PARIBUS_HOME"):
             return cls(Path(chosen))
-        from platformdirs import user_data_path
-
         return cls(user_data_path("paribus"))
 
     def create(self) -> None:

@@ -5,6 +5,8 @@ import stat
 import subprocess
 from pathlib import Path
 
+lazy import keyring.errors
+
 from .refusal import Refusal
 
 KEYRING_SERVICE = "paribus"
@@ -51,7 +53,7 @@ def _from_command(command: str) -> str:
         raise SecretUnavailable(f"cannot run the password command: {error.strerror}") from None
     except UnicodeDecodeError:
         raise SecretUnavailable("the password command did not print UTF-8 text") from None
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         raise SecretUnavailable("the password command is blank or has an open quote") from None
     if done.returncode:
         raise SecretUnavailable(
@@ -74,8 +76,6 @@ def _from_file(path: Path) -> str:
 
 
 def _from_keyring(account: str) -> str:
-    import keyring.errors
-
     try:
         password = keyring.get_password(KEYRING_SERVICE, account)
     except keyring.errors.KeyringError:

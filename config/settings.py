@@ -42,7 +42,7 @@ def as_address(text: str) -> str | None:
 def _zone_name(name: str) -> str:
     try:
         return ZoneInfo(name).key
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         wanted = name.strip().lower().replace(" ", "_")
         for known in sorted(available_timezones()):
             if wanted == known.lower():

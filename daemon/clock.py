@@ -24,7 +24,7 @@ def _offset(start: str | None) -> timedelta:
         return timedelta()
     try:
         return datetime.fromisoformat(start).astimezone(UTC) - datetime.now(UTC)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise Refusal(f"PARIBUS_NOW must be like 2027-03-01T09:00:00Z, not {start!r}") from None
 
 

@@ -32,7 +32,7 @@ def _kind(job: PendingJob) -> type[Job]:
 def runs_in_thread(job: PendingJob) -> bool:
     try:
         return _kind(job).in_thread
-    except (ImportError, AttributeError):  # left by another version; running it reports that
+    except ImportError, AttributeError:  # left by another version; running it reports that
         return True
 
 

@@ -18,6 +18,7 @@ from .mqtt import MqttBus
 from .node import running_services
 from .service import Service
 from .surroundings import Surroundings
+lazy from .broker import embedded_broker
 
 log = logging.getLogger(__name__)
 
@@ -76,8 +77,6 @@ async def _serve(
 
         async def host_broker(tries: int) -> bool:
             if lock := claim(home, BROKER, tries):
-                from .broker import embedded_broker
-
                 broker_stack.enter_context(lock)
                 await broker_stack.enter_async_context(embedded_broker(home, broker))
             return lock is not None

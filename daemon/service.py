@@ -5,7 +5,7 @@ import os
 import pkgutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from ..config.home import Home
 from ..config.settings import Settings
@@ -14,7 +14,6 @@ from .outputs import Outputs
 from .store import Store
 
 Handler = Callable[..., Outputs | None]
-HandlerT = TypeVar("HandlerT", bound=Handler)
 
 
 def random_id() -> str:
@@ -31,7 +30,7 @@ class Context:
     new_id: Callable[[], str] = random_id
 
 
-def handles(handler: HandlerT) -> HandlerT:
+def handles[HandlerT: Handler](handler: HandlerT) -> HandlerT:
     """Label `handler(state, message, now)`. The annotation of `message` is the subscription.
 
     A handler for the reply to a request that its service sent takes that request as a fourth

@@ -6,14 +6,13 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from types import UnionType
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter
 
 from ..config.refusal import Refusal
 
 SCHEMA_VERSION = 1
-ValueT = TypeVar("ValueT")
 
 _RECORDS = """CREATE TABLE IF NOT EXISTS records (
     collection TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (collection, key))"""
@@ -24,7 +23,7 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
-class Table(Generic[ValueT]):
+class Table[ValueT]:
     """Immutable values by key, kept as JSON in the order in which their keys were added."""
 
     def __init__(self, db: sqlite3.Connection, name: str, kind: Any) -> None:
@@ -105,7 +104,7 @@ class Store:
                 self.db.execute(_RECORDS)
                 self.db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
 
-    def table(self, name: str, kind: type[ValueT] | UnionType) -> Table[ValueT]:
+    def table[ValueT](self, name: str, kind: type[ValueT] | UnionType) -> Table[ValueT]:
         """`kind` is anything that pydantic validates: a `Record`, a dataclass, a union."""
         if name not in self._tables:
             self._tables[name] = Table(self.db, name, kind)

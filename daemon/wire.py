@@ -55,7 +55,7 @@ class Stored(Record):
     fields: Fields
 
     @classmethod
-    def of(cls, message: Message) -> "Stored":
+    def of(cls, message: Message) -> Stored:
         return cls(type=type(message).__name__, fields=message.model_dump(mode="json"))
 
 

@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from math import inf
 from typing import Literal
 
+lazy import highspy
+lazy import numpy as np
+
 # "feasible" and "unknown" mean that the solver stopped early, with and without a solution.
 Status = Literal["optimal", "feasible", "infeasible", "unbounded", "unknown"]
 
@@ -83,9 +86,6 @@ class Program:
             rows = zip(self._row_lower, self._row_upper, strict=True)
             met = all(lower <= 0 <= upper for lower, upper in rows)
             return Solution("optimal", (), 0, 0) if met else Solution("infeasible")
-
-        import highspy
-        import numpy as np
 
         solver = highspy.Highs()  # type: ignore[no-untyped-call]
         chosen = {"output_flag": False, "threads": 1, "time_limit": float(max(seconds, 0))}

@@ -57,7 +57,7 @@ class Person:
     taste: dict[tuple[int, int, bool], float]  # the appeal of each start, never zero
 
     @classmethod
-    def draw(cls, rng: random.Random, rules: int) -> "Person":
+    def draw(cls, rng: random.Random, rules: int) -> Person:
         planted: list[tuple[str, Never]] = []
         while len(planted) < rules:
             shape = rng.choice(SHAPES)

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, cast
 
 from pydantic_core import to_json
 
@@ -19,16 +19,13 @@ from ..daemon.bus import MemoryBus
 from ..daemon.clock import VirtualClock
 from ..daemon.jobs import run_here
 from ..daemon.journal import Journal, Parked
-from ..daemon.messages.base import Event, Failure, Progress, ReplyT, Request
+from ..daemon.messages.base import Event, Failure, Progress, Reply, Request
 from ..daemon.node import running_services
 from ..daemon.runner import Runner
 from ..daemon.service import Service
 from ..daemon.store import Store
 from ..daemon.surroundings import Activity, Surroundings
 from ..daemon.wire import Packet
-
-ResultT = TypeVar("ResultT")
-EventT = TypeVar("EventT", bound=Event)
 
 
 class World:
@@ -57,7 +54,7 @@ class World:
 
     def add(
         self, settings: Settings, services: Sequence[Service], home: Home | None = None
-    ) -> "Computer":
+    ) -> Computer:
         """Start a computer. Its stores are in memory; `home` is for its connectors' files."""
         number = len(self.computers)
         home = home or Home(Path(self._folder.name, str(number)))
@@ -77,7 +74,7 @@ class World:
             job_activity=self._job_activity,
         )
 
-    def run(self, work: Awaitable[ResultT]) -> ResultT:
+    def run[ResultT](self, work: Awaitable[ResultT]) -> ResultT:
         return self._loop.run_until_complete(work)
 
     def settle(self) -> None:
@@ -142,7 +139,7 @@ class Computer:
         for store in self._stores.values():
             store.close()
 
-    def ask(self, request: Request[ReplyT], id: str | None = None) -> ReplyT:
+    def ask[ReplyT: Reply](self, request: Request[ReplyT], id: str | None = None) -> ReplyT:
         """Send a request as any client would. A failure is raised as a `Refusal`."""
         id = id or next(self._ids)
         payload = to_json({"id": id, **request.model_dump(mode="json")})
@@ -155,7 +152,7 @@ class Computer:
             raise Refusal(fields["error"])
         return cast(ReplyT, request.reply_type().model_validate(fields))
 
-    def follow(self, kind: type[EventT]) -> list[EventT]:
+    def follow[EventT: Event](self, kind: type[EventT]) -> list[EventT]:
         """A list that gains each event of this kind from now on."""
         assert kind.topic, "only services see an event without a topic"
         events: list[EventT] = []

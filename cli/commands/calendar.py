@@ -5,14 +5,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
+lazy import tomllib
 
 import click
+lazy import tomlkit
 
 from ...config.home import Home
 from ...config.refusal import Refusal
 from ..client import ask
 from ..terminal import show, show_reply
 from .sync import synchronise
+lazy from ...config.calendars import source_named
+lazy from ...config.editing import edit_settings
+lazy from ...config.settings import load_settings, read_settings_text
 
 
 @click.group()
@@ -106,11 +111,6 @@ def _located(source: str) -> str:
 
 
 def _entry(name: str) -> dict[str, Any]:
-    import tomllib
-
-    from ...config.calendars import source_named
-    from ...config.settings import load_settings, read_settings_text
-
     home = Home.current()
     source_named(load_settings(home).calendars, name)
     return dict(tomllib.loads(read_settings_text(home))["calendars"][name])
@@ -118,10 +118,6 @@ def _entry(name: str) -> dict[str, Any]:
 
 def _put(name: str, entry: dict[str, Any] | None, *, replace: bool) -> dict[str, Any] | None:
     """Sets or removes a calendar in the settings, and returns what was there."""
-    import tomlkit
-
-    from ...config.editing import edit_settings
-
     with edit_settings(Home.current()) as document:
         calendars = document.setdefault("calendars", tomlkit.table(is_super_table=True))
         previous: dict[str, Any] | None = calendars[name].unwrap() if name in calendars else None

@@ -8,11 +8,18 @@ from pathlib import Path
 from typing import Any
 
 import click
+lazy from tzlocal import get_localzone_name
 
 from ...config.home import Home
 from ..background import start_daemon, stop_daemon
 from ..client import ask
 from ..terminal import say
+lazy from ...config.editing import edit_settings
+lazy from ...config.settings import load_settings
+lazy from ...daemon.clock import WallClock
+lazy from ...simulator.sample_calendar import sample_calendar
+lazy from ..chat.prompt import chat_in_terminal
+lazy from ..chat.script import chat_from_lines
 
 SCRIPT = (
     "what have you learned?",
@@ -46,13 +53,6 @@ def _leave(*details: Any) -> None:
 
 
 def _furnish(home: Home) -> None:
-    from tzlocal import get_localzone_name
-
-    from ...config.editing import edit_settings
-    from ...config.settings import load_settings
-    from ...daemon.clock import WallClock
-    from ...simulator.sample_calendar import sample_calendar
-
     calendar = Path(home.path, "sample.ics")
     with edit_settings(home, create=True) as document:
         document.update(me="me@example.org", timezone=get_localzone_name() or "UTC")
@@ -63,11 +63,7 @@ def _furnish(home: Home) -> None:
 
 def _chat() -> None:
     if sys.stdin.isatty() and sys.stdout.isatty():
-        from ..chat.prompt import chat_in_terminal
-
         say("\n".join(["This calendar is made up. Try:", *(f"  {line}" for line in SCRIPT)]))
         chat_in_terminal()
     else:
-        from ..chat.script import chat_from_lines
-
         chat_from_lines(SCRIPT)

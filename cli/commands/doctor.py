@@ -1,22 +1,21 @@
 """`paribus doctor`."""
 
+lazy from itertools import chain
+
 import click
 
 from ...config.home import Home
 from ...config.refusal import Refusal
 from ..terminal import say, show, wants_json
+lazy from ...config.settings import load_settings
+lazy from ...daemon.clock import WallClock
+lazy from ...daemon.connectors.calendars.checks import check_calendars
+lazy from ...daemon.connectors.mail.checks import check_mail
 
 
 @click.command()
 def command() -> None:
     """Check each calendar and mail account, and say how to mend it. Nothing is changed or sent."""
-    from itertools import chain
-
-    from ...config.settings import load_settings
-    from ...daemon.clock import WallClock
-    from ...daemon.connectors.calendars.checks import check_calendars
-    from ...daemon.connectors.mail.checks import check_mail
-
     home = Home.current()
     settings = load_settings(home)
     findings = []

@@ -1,12 +1,14 @@
 """`paribus export`."""
 
 from pathlib import Path
+lazy import json
 
 import click
 
 from ...config.home import Home, write_private
 from ...config.refusal import Refusal
 from ..terminal import show
+lazy from ...skills.transfer import count_entries, export_home
 
 
 @click.command()
@@ -14,10 +16,6 @@ from ..terminal import show
 @click.option("--force", is_flag=True, help="Overwrite FILE.")
 def command(file: Path | None, force: bool) -> None:
     """Write all that you have taught Paribus to FILE, or to standard output."""
-    import json
-
-    from ...skills.transfer import count_entries, export_home
-
     export = export_home(Home.current())
     text = json.dumps(export.model_dump())
     if file is None or str(file) == "-":

@@ -8,6 +8,9 @@ from ...config.home import Home, write_private
 from ...config.locks import wait_for_lock
 from ..client import ask
 from ..terminal import show
+lazy from ...config.editing import edit_settings
+lazy from ...daemon.transfer import staged_file
+lazy from ...skills.transfer import checked_export, count_entries
 
 
 @click.command()
@@ -15,10 +18,6 @@ from ..terminal import show
 @click.option("--replace", is_flag=True, help="Where this home differs, let the file win.")
 def command(file: Path, replace: bool) -> None:
     """Add what `export` wrote to this home, which need not be set up yet."""
-    from ...config.editing import edit_settings
-    from ...daemon.transfer import staged_file
-    from ...skills.transfer import checked_export, count_entries
-
     home, export = Home.current(), checked_export(file)
     with edit_settings(home, create=True) as document:
         for name, value in export.settings.items():

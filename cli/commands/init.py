@@ -3,9 +3,12 @@
 import sys
 
 import click
+lazy from tzlocal import get_localzone_name
 
 from ...config.home import Home
 from ..terminal import show
+lazy from ...config.editing import edit_settings
+lazy from ...config.settings import load_settings
 
 
 @click.command()
@@ -14,11 +17,6 @@ from ..terminal import show
 @click.option("--hours", help='Working hours. The default is "mon-fri 09:00-18:00".')
 def command(me: tuple[str, ...], tz: str | None, hours: str | None) -> None:
     """Set up your home folder, or change these settings. Nothing else is touched."""
-    from tzlocal import get_localzone_name
-
-    from ...config.editing import edit_settings
-    from ...config.settings import load_settings
-
     home = Home.current()
     if not home.settings_file.exists():
         if not me and not sys.stdin.isatty():

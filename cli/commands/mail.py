@@ -5,11 +5,15 @@ from pathlib import Path
 from typing import Any
 
 import click
+lazy import tomlkit
 
 from ...config.home import Home
 from ...config.refusal import Refusal
 from ..client import ask
 from ..terminal import show, show_reply
+lazy from ...config.editing import edit_settings
+lazy from ...config.settings import parse_settings
+lazy from ...daemon.connectors.mail.checks import check_account
 
 _SERVER_OPTIONS = (
     click.argument("host"),
@@ -95,12 +99,6 @@ def _entry(options: dict[str, Any]) -> dict[str, Any]:
 
 def _set(key: str, value: str | dict[str, Any] | None) -> None:
     """An account is tried first, and kept only if it works."""
-    import tomlkit
-
-    from ...config.editing import edit_settings
-    from ...config.settings import parse_settings
-    from ...daemon.connectors.mail.checks import check_account
-
     text = "Removed." if value is None else f"Senders now count as genuine if {value} says so."
     with edit_settings(Home.current()) as document:
         mail = document.setdefault("mail", tomlkit.table())

@@ -8,6 +8,7 @@ import click
 from ...config.home import Home
 from ..client import ask
 from ..terminal import show, show_reply
+lazy from ...config.editing import edit_settings
 
 _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 
@@ -28,8 +29,6 @@ def command() -> None:
 @click.option("--ca-file", type=_FILE, help="Trust this authority, not the system's.")
 def broker(**given: Any) -> None:
     """Name the MQTT broker that you share with colleagues."""
-    from ...config.editing import edit_settings
-
     with edit_settings(Home.current()) as settings:
         section = settings.setdefault("peers", {})
         for key, value in given.items():

@@ -7,16 +7,16 @@ import gc
 import json
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from ...config.refusal import Refusal
 from .. import terminal
-
-if TYPE_CHECKING:
-    from ...learners.mdp import Model, Policy
-    from ...learners.mdp.solving import Engine
+lazy from ...learners import mdp
+lazy from ...learners.mdp import Model, Policy, forms, wording
+lazy from ...learners.mdp.simulation import MAX_STEPS, mean_and_error, simulate
+lazy from ...learners.mdp.solving import Engine
 
 SHOWN_WARNINGS = 10
 
@@ -76,9 +76,6 @@ def command(
 
     DOMAIN may hold the problem too.
     """
-    from ...learners import mdp
-    from ...learners.mdp import forms, wording
-
     # Collecting numba's objects on the way out would take a fifth of a second.
     atexit.register(gc.freeze)
     files = [domain, problem or domain]
@@ -147,8 +144,6 @@ def _warn(warnings: list[str]) -> None:
 def _try_out(
     model: Model, policy: Policy, count: int, seed: int, report: terminal.Report
 ) -> dict[str, Any]:
-    from ...learners.mdp.simulation import MAX_STEPS, mean_and_error, simulate
-
     runs = []
     for run in simulate(model, policy, count, Random(seed)):
         runs.append(run)

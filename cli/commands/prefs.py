@@ -4,6 +4,9 @@ import click
 
 from ..client import ask
 from ..terminal import show, show_reply
+lazy from ...learners.cpnet.drawing import as_dot, as_tree
+lazy from ...learners.cpnet.net import CPNet
+lazy from ...learners.cpnet.notation import write_net
 
 
 @click.group(invoke_without_command=True)
@@ -24,10 +27,6 @@ def list_rules() -> None:
 @click.option("--as", "form", type=click.Choice(["tree", "dot", "file"]), default="tree")
 def net(form: str) -> None:
     """Draw the CP-net, or write it as DOT or as a file for `paribus cpnet`."""
-    from ...learners.cpnet.drawing import as_dot, as_tree
-    from ...learners.cpnet.net import CPNet
-    from ...learners.cpnet.notation import write_net
-
     data = ask("agenda/preferences")["net"]
     show(data, {"tree": as_tree, "dot": as_dot, "file": write_net}[form](CPNet.from_json(data)))
 

@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
+lazy from platformdirs import user_config_path
 
 from ...config.home import Home
 from ...config.refusal import Refusal
 from ..background import RUN, start_daemon, stop_daemon
 from ..terminal import show
+lazy from ...config.settings import load_settings
+lazy from ...config.units import LAUNCHD_LABEL, launchd_agent, systemd_unit
 
 
 class Manager(NamedTuple):
@@ -31,8 +34,6 @@ def command() -> None:
 @click.option("--print", "only_print", is_flag=True, help="Show the file and change nothing.")
 def install(only_print: bool) -> None:
     """Install the service for this user and this home, and start it."""
-    from ...config.settings import load_settings
-
     home = Home.current()
     load_settings(home)
     manager = _manager(home)
@@ -69,10 +70,6 @@ def uninstall() -> None:
 
 
 def _manager(home: Home) -> Manager:
-    from platformdirs import user_config_path
-
-    from ...config.units import LAUNCHD_LABEL, launchd_agent, systemd_unit
-
     if sys.platform == "darwin":
         file = Path.home() / "Library" / "LaunchAgents" / f"{LAUNCHD_LABEL}.plist"
         target = [f"gui/{os.getuid()}", str(file)]

@@ -9,14 +9,14 @@ from ...config.home import Home
 from ...config.locks import claims, wait_for_turn
 from ...config.refusal import Refusal
 from ..terminal import show
+lazy from ...config.settings import load_settings
+lazy from ...daemon.inspection import inspect
+lazy from ..connection import Connection
 
 
 @click.command()
 def command() -> None:
     """Say what runs, where its broker is, and what has gone wrong."""
-    from ...config.settings import load_settings
-    from ...daemon.inspection import inspect
-
     home = Home.current()
     if claims(home):
         wait_for_turn(home).close()  # a daemon that is still starting has no broker yet
@@ -53,8 +53,6 @@ def command() -> None:
 
 
 def _broker_fault(endpoint: Endpoint) -> str | None:
-    from ..connection import Connection
-
     try:
         Connection(endpoint, ["reply/status"]).close()
     except (OSError, Refusal) as error:

@@ -3,6 +3,8 @@
 import shutil
 from collections.abc import Mapping, Sequence
 
+lazy import plotext
+
 # A mark for each curve, so that they can be told apart without colour.
 _MARKS = "•x+o*#~="
 
@@ -19,8 +21,6 @@ def draw_curves(
 
     The text is coloured; `click.echo` drops the colours when it is not writing to a terminal.
     """
-    import plotext
-
     plotext.terminal.limit(False, False)
     figure = plotext.figure
     figure.clear()

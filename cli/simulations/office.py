@@ -1,15 +1,14 @@
 """`paribus simulate office`."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from ..pictures.curves import draw_curves
 from ..terminal import progress, show, wants_json
-
-if TYPE_CHECKING:
-    from ...simulator.office.run import Report
+lazy from ...simulator.office.routine import Setup
+lazy from ...simulator.office.run import Report, run_office
 
 _PARTS = ("preferences", "pagoda", "planner", "action-learning")
 
@@ -42,9 +41,6 @@ def command(**fields: Any) -> None:
 
     The baseline sees every calendar, and books the earliest common free time.
     """
-    from ...simulator.office.routine import Setup
-    from ...simulator.office.run import run_office
-
     setup = Setup(**fields)
     with progress() as report:
         result = run_office(setup, lambda week: report("Weeks", week, setup.weeks + 1))
@@ -54,7 +50,7 @@ def command(**fields: Any) -> None:
     show(asdict(result), _summary(result))
 
 
-def _pictures(result: "Report") -> list[str]:
+def _pictures(result: Report) -> list[str]:
     regrets = {"Paribus": result.regret_by_week, "baseline": result.baseline_regret_by_week}
     people = {
         "Paribus": sorted(result.regret_by_person.values()),
@@ -67,7 +63,7 @@ def _pictures(result: "Report") -> list[str]:
     ]
 
 
-def _summary(result: "Report") -> str:
+def _summary(result: Report) -> str:
     rows = [
         ("", "Paribus", "baseline"),
         ("Regret (0 best, 1 worst)", f"{result.regret:.3f}", f"{result.baseline_regret:.3f}"),

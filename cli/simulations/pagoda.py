@@ -4,6 +4,7 @@ import click
 
 from ..pictures.curves import draw_curves
 from ..terminal import say, show, wants_json
+lazy from ...simulator.ralph.experiments import SECTIONS
 
 
 @click.command()
@@ -11,8 +12,6 @@ from ..terminal import say, show, wants_json
 @click.option("--seeds", type=click.IntRange(1, 1000), default=20, show_default=True)
 def command(section: str | None, seeds: int) -> None:
     """Rerun the experiments of desJardins's thesis, and plot the averages."""
-    from ...simulator.ralph.experiments import SECTIONS
-
     figures = []
     for name in [section] if section else SECTIONS:
         for figure in SECTIONS[name](seeds):

@@ -6,15 +6,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 import click
+lazy from rich.console import Console
+lazy from rich.live import Live
+lazy from rich.text import Text
 
 from ..pictures.curves import draw_curves
 from ..terminal import progress, say, show, wants_json
-
-if TYPE_CHECKING:
-    from ...simulator.ralph.service import Tick
+lazy from ...simulator.ralph import run
+lazy from ...simulator.ralph.service import OpenWorld, Tick
 
 Watch = Callable[[list["Tick"], str], None]
 _POINTS = 25
@@ -63,9 +65,6 @@ def command(
     speed: float,
 ) -> None:
     """Let the PAGODA agent learn to live in a RALPH world."""
-    from ...simulator.ralph import run
-    from ...simulator.ralph.service import OpenWorld
-
     layout, settings = run.read_setup(world, size, agent, path)
     opening = OpenWorld(layout=layout, seed=seed, guided=guided, settings=settings.to_json())
     with _animation(speed) if live else _progress_bar(ticks) as watch:
@@ -91,15 +90,15 @@ def command(
         )
 
 
-def _utility(ticks: list["Tick"]) -> float:
+def _utility(ticks: list[Tick]) -> float:
     return fmean(tick.utility for tick in ticks)
 
 
-def _accuracy(ticks: list["Tick"]) -> float:
+def _accuracy(ticks: list[Tick]) -> float:
     return fmean(tick.predicted == tick.utility for tick in ticks)
 
 
-def _plot(lived: list["Tick"]) -> None:
+def _plot(lived: list[Tick]) -> None:
     step = -(-len(lived) // _POINTS)
     starts = range(0, len(lived), step)
     ends = [min(start + step, len(lived)) for start in starts]
@@ -116,13 +115,9 @@ def _progress_bar(total: int) -> Iterator[Watch]:
 
 @contextmanager
 def _animation(speed: float) -> Iterator[Watch]:
-    from rich.console import Console
-    from rich.live import Live
-    from rich.text import Text
-
     with Live(console=Console(stderr=True), auto_refresh=False) as screen:
 
-        def draw(ticks: list["Tick"], picture: str) -> None:
+        def draw(ticks: list[Tick], picture: str) -> None:
             last, recent = ticks[-1], _utility(ticks[-100:])
             status = (
                 f"tick {len(ticks):,}  {last.action:12} {last.utility:+4}  lately {recent:+.1f}"

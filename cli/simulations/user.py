@@ -6,6 +6,7 @@ import click
 
 from ..pictures.curves import draw_curves
 from ..terminal import progress, say, show, wants_json
+lazy from ...simulator.users.run import simulate_user
 
 _WINDOW = 10  # meetings, for the moving average
 _SHARE = click.FloatRange(0, 1)
@@ -29,8 +30,6 @@ def command(
     questions: int,
 ) -> None:
     """Plot how quickly the first suggestion improves for people with hidden habits."""
-    from ...simulator.users.run import simulate_user
-
     users = []
     with progress() as report:
         for done in range(people):

@@ -76,10 +76,12 @@ class Progress(Message):
     total: int | None = None
 
 
+# Not in brackets on each class: without its own `__class_getitem__`, pydantic needs all three
+# to share one type variable.
 ReplyT = TypeVar("ReplyT", bound=Reply)
 
 
-class Request(Message, Generic[ReplyT]):
+class Request(Message, Generic[ReplyT]):  # noqa: UP046
     """Has one handler, in the service that the topic names first: `agenda/book`."""
 
     topic: ClassVar[str]
@@ -96,11 +98,11 @@ class Request(Message, Generic[ReplyT]):
         return cast(type[Reply], reply)
 
 
-class Query(Request[ReplyT], Generic[ReplyT]):
+class Query(Request[ReplyT]):
     """A question. It skips the journal, so asking twice must be harmless."""
 
 
-class Command(Request[ReplyT], Generic[ReplyT]):
+class Command(Request[ReplyT]):
     """An order, in the imperative. It takes effect once for each id."""
 
 

@@ -5,13 +5,11 @@ A state is an integer whose bit i is the value of variable i.
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ..logic.formulas import Clause, Literal
 
 MAX_VARIABLES = 62  # a state fits a machine word
-
-_Key = TypeVar("_Key")
 
 
 class LearningError(ValueError):
@@ -25,7 +23,7 @@ class Term(NamedTuple):
     false: int = 0
 
     @classmethod
-    def of(cls, text: str) -> "Term":
+    def of(cls, text: str) -> Term:
         """The term written as in the thesis, such as "x1 ¬x2". "-" also negates."""
         literals = []
         for word in text.split():
@@ -49,13 +47,13 @@ class Term(NamedTuple):
     def holds(self, state: int) -> bool:
         return self.apply(state) == state
 
-    def within(self, other: "Term") -> bool:
+    def within(self, other: Term) -> bool:
         return not (self.true & ~other.true or self.false & ~other.false)
 
-    def joined(self, other: "Term") -> "Term":
+    def joined(self, other: Term) -> Term:
         return Term(self.true | other.true, self.false | other.false)
 
-    def setting(self, variable: int, value: bool | None) -> "Term":
+    def setting(self, variable: int, value: bool | None) -> Term:
         """This term with another value for `variable`, or without it."""
         bit = 1 << variable
         return Term(
@@ -75,7 +73,7 @@ class EffectInterval(NamedTuple):
     def has(self, effect: Term) -> bool:
         return self.lower.within(effect) and effect.within(self.upper)
 
-    def intersection(self, other: "EffectInterval") -> "EffectInterval | None":
+    def intersection(self, other: EffectInterval) -> EffectInterval | None:
         lower = self.lower.joined(other.lower)
         upper = Term(self.upper.true & other.upper.true, self.upper.false & other.upper.false)
         return EffectInterval(lower, upper) if lower.within(upper) else None
@@ -118,7 +116,7 @@ def next_states(effects: Distribution, state: int) -> dict[int, float]:
     return chances
 
 
-def distance(some: Mapping[_Key, float], other: Mapping[_Key, float]) -> float:
+def distance[Key](some: Mapping[Key, float], other: Mapping[Key, float]) -> float:
     """The L1 distance between two distributions."""
     return sum(abs(some.get(key, 0) - other.get(key, 0)) for key in some.keys() | other.keys())
 

@@ -35,17 +35,17 @@ class Sample:
     counts: Floats
 
     @classmethod
-    def of(cls, transitions: Transitions, variables: int) -> "Sample":
+    def of(cls, transitions: Transitions, variables: int) -> Sample:
         check_states(variables, (state for pair in transitions for state in pair))
         rows = sorted(transitions)
         pairs = np.array(rows, np.int64).reshape(-1, 2)
         counts = np.array([transitions[row] for row in rows], np.float64)
         return cls(variables, pairs[:, 0], pairs[:, 1], counts)
 
-    def where(self, chosen: Flags) -> "Sample":
+    def where(self, chosen: Flags) -> Sample:
         return Sample(self.variables, self.before[chosen], self.after[chosen], self.counts[chosen])
 
-    def under(self, condition: Term) -> "Sample":
+    def under(self, condition: Term) -> Sample:
         return self.where((self.before | condition.true) & ~condition.false == self.before)
 
     def bits(self, states: NDArray[np.int64]) -> Flags:

@@ -29,7 +29,7 @@ class Preference(NamedTuple):
         return {**context, self.variable: self.better}, {**context, self.variable: self.worse}
 
     @classmethod
-    def of(cls, first: Outcome, second: Outcome) -> "Preference":
+    def of(cls, first: Outcome, second: Outcome) -> Preference:
         changed = differences(first, second)
         if len(changed) != 1:
             raise CPNetError("the two outcomes must differ in exactly one variable")

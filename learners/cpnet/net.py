@@ -188,7 +188,7 @@ class CPNet:
         }
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "CPNet":
+    def from_json(cls, data: Mapping[str, Any]) -> CPNet:
         try:
             rules = [Rule(r["variable"], tuple(r["order"]), dict(r["when"])) for r in data["rules"]]
             return cls(data["variables"], rules)

@@ -79,7 +79,7 @@ class ConceptLearner:
         }
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "ConceptLearner":
+    def from_json(cls, data: dict[str, Any]) -> ConceptLearner:
         try:
             learner = cls(data["variables"], data["biases"])
             for label in ("positive", "negative"):

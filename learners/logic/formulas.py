@@ -25,7 +25,7 @@ class Clause(NamedTuple):
     negative: int = 0
 
     @classmethod
-    def of(cls, *literals: Literal) -> "Clause":
+    def of(cls, *literals: Literal) -> Clause:
         return cls(
             mask_of(variable for variable, value in literals if value),
             mask_of(variable for variable, value in literals if not value),
@@ -41,7 +41,7 @@ class Clause(NamedTuple):
     def holds(self, assignment: int) -> bool:
         return bool(self.positive & assignment or self.negative & ~assignment)
 
-    def over(self, scope: Sequence[int]) -> "Clause":
+    def over(self, scope: Sequence[int]) -> Clause:
         return Clause.of(*(Literal(scope[place], value) for place, value in self.literals))
 
     def __str__(self) -> str:
@@ -57,7 +57,7 @@ class Parity(NamedTuple):
     def holds(self, assignment: int) -> bool:
         return (self.variables & assignment).bit_count() % 2 == self.odd
 
-    def over(self, scope: Sequence[int]) -> "Parity":
+    def over(self, scope: Sequence[int]) -> Parity:
         variables = 0
         for place in members(self.variables):
             variables ^= 1 << scope[place]

@@ -34,7 +34,7 @@ class CoClone:
     parity: int  # the most variables in an equation
     closed: frozenset[str]  # of "0" and "1" (has that constant tuple) and "¬" (complementive)
 
-    def __le__(self, other: "CoClone") -> bool:
+    def __le__(self, other: CoClone) -> bool:
         return (
             self.closed >= other.closed
             and self.parity <= other.parity
@@ -47,7 +47,7 @@ class CoClone:
             )
         )
 
-    def __lt__(self, other: "CoClone") -> bool:
+    def __lt__(self, other: CoClone) -> bool:
         return self != other and self <= other
 
     def __contains__(self, relation: Relation) -> bool:

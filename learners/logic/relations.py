@@ -52,7 +52,7 @@ class Relation:
             raise LogicError(f"a tuple does not fit a relation of arity {self.arity}")
 
     @classmethod
-    def of(cls, text: str) -> "Relation":
+    def of(cls, text: str) -> Relation:
         """The relation with the tuples listed, as in "00 01 11"."""
         rows = text.replace(",", " ").split()
         if len(set(map(len, rows))) != 1:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+lazy import psutil
+
 from .errors import PlanningError, TooLarge
 
 ALWAYS_SPARE = 2**26
@@ -30,8 +32,6 @@ class Budget:
     @cached_property
     def _spare(self) -> float:
         """What this process can take without being killed, whatever the budget allows."""
-        import psutil
-
         process = psutil.Process()
         used = process.memory_info()
         limits = [psutil.virtual_memory().available * 0.8]

@@ -11,7 +11,6 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 from .errors import PlanningError
 from .formulas import FALSE, TRUE, Formula, Literal, all_of, conjuncts, holds, mentioned, negate
@@ -77,7 +76,7 @@ class Together:
         return frozenset().union(*(part.literals for part in self.parts))
 
 
-Effect: TypeAlias = Literal | Reward | When | Chance | Together
+type Effect = Literal | Reward | When | Chance | Together
 
 NOTHING = Together(())
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 
 class Literal(NamedTuple):
@@ -28,7 +28,7 @@ class AnyOf:
     parts: tuple[Formula, ...]
 
 
-Formula: TypeAlias = Literal | AllOf | AnyOf
+type Formula = Literal | AllOf | AnyOf
 
 TRUE = AllOf(())
 FALSE = AnyOf(())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,7 +29,6 @@ MAX_ENTRIES = 2**25
 # This is the most that a sequence of revisions may magnify them.
 MAX_MAGNIFICATION = 1e6
 
-_T = TypeVar("_T")
 
 # A weighted sum of restrictions of an F-value, each to some literals.
 Mixture = dict[frozenset[Literal], float]
@@ -174,7 +173,7 @@ def _check_size(axes: int) -> None:
         raise TooLarge(reason, 8 * 2.0 ** min(axes, 99), 8 * MAX_ENTRIES)
 
 
-def _difference(old: Sequence[_T], new: Sequence[_T]) -> tuple[list[_T], list[_T], list[_T]]:
+def _difference[T](old: Sequence[T], new: Sequence[T]) -> tuple[list[T], list[T], list[T]]:
     """What is in both, in the old alone and in the new alone, counting repeats."""
     # Comparing trees is slow, and most parts are the very same objects in the same places.
     both, gone, fresh = [], [], list(new)

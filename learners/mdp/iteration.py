@@ -1,6 +1,6 @@
 """Value iteration (Zanuttini 2011, Algorithms 1 and 2) over either engine's backups."""
 
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from .budget import Budget
 from .rbab import Floats
 
-Integers: TypeAlias = NDArray[np.int32]
-Mask: TypeAlias = NDArray[np.bool_]
+type Integers = NDArray[np.int32]
+type Mask = NDArray[np.bool_]
 
 HISTORY = 10
 # Vectors of values that discounted iteration holds at once.

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO
 from zipfile import BadZipFile
 
 import numpy as np
@@ -18,7 +18,7 @@ from .iteration import Integers
 from .model import Criterion, StateCodes
 from .rbab import Floats
 
-Words: TypeAlias = NDArray[np.int64]
+type Words = NDArray[np.int64]
 
 # A packed state is its code cut into words of so many bits, lowest first. They stay positive,
 # so that Python's integers and the machine's agree on them.

@@ -14,7 +14,6 @@ Departures from the thesis:
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import reduce
-from typing import TypeAlias
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -25,7 +24,7 @@ from .effects import Chance, Effect, Reward, When, written
 from .errors import PlanningError
 from .formulas import AllOf, Formula, Literal
 
-Floats: TypeAlias = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 # Each takes two of numpy's 64 axes, and a batch takes one.
 MAX_VARIABLES = 31

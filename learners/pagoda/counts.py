@@ -17,7 +17,7 @@ class Evidence(NamedTuple):
     outcomes: Ints
     weights: Ints
 
-    def merged(self) -> "Evidence":
+    def merged(self) -> Evidence:
         """The same evidence with each distinct observation once."""
         keys = fingerprints(self.rows) + self.outcomes
         _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)

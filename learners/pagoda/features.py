@@ -75,7 +75,7 @@ class Feature:
         try:
             if isfinite(number := float(value)):
                 return number
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             pass
         raise PagodaError(f"{self.name!r} takes numbers, not {value!r:.40}")
 

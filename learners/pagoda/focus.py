@@ -43,7 +43,7 @@ class Focus:
         )
 
     @classmethod
-    def on_everything(cls, frame: Frame, goals: Sequence[int]) -> "Focus":
+    def on_everything(cls, frame: Frame, goals: Sequence[int]) -> Focus:
         unknown = frame.language.unknown
         return cls(frame, goals, {c: range(unknown[c] + 1) for c in frame.present})
 

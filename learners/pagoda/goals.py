@@ -36,7 +36,8 @@ def hypothetical_instances(theory: Theory, goals: Collection[str]) -> Ints:
 def plan_utility(theory: Theory, goals: Collection[str]) -> float:
     """The expected utility of a single-step plan that may choose these features (4.2)."""
     instances = hypothetical_instances(theory, goals)
-    return float(instances @ theory.distributions() @ theory.goal.numbers / max(1, instances.sum()))
+    total = float(instances @ theory.distributions() @ theory.goal.numbers)
+    return total / max(1.0, float(instances.sum()))
 
 
 def goal_value(theory: Theory, candidate: str, goals: Collection[str] = ()) -> float:

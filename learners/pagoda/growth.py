@@ -37,8 +37,8 @@ class _Split:
     other_bits: int
     gain: float
     cost: float
-    exception: "_Split | None"
-    rest: "_Split | None"
+    exception: _Split | None
+    rest: _Split | None
 
 
 def grow(language: Language, evidence: Evidence, costs: Mapping[int, float]) -> Grown:

@@ -59,7 +59,7 @@ class Settings:
         try:
             given = tuple((tuple(map(str, names)), float(u)) for names, u in self.uniformities)
             goals = (self.goals,) if isinstance(self.goals, str) else tuple(map(str, self.goals))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise PagodaError("goals lists names, and uniformities [names, number] pairs") from None
         if not all(0 <= uniformity <= 1 for _, uniformity in given):
             raise PagodaError("a uniformity lies between 0 and 1")

@@ -103,7 +103,7 @@ class Acquaintance:
     # By hour, by weekday and by both: her answers, those that were "free", and their gains.
     tallies: Mapping[str, tuple[float, float, float]] = field(default_factory=dict)
 
-    def after(self, answers: Mapping[Interval, float | None], zone: tzinfo) -> "Acquaintance":
+    def after(self, answers: Mapping[Interval, float | None], zone: tzinfo) -> Acquaintance:
         """With these gains taken in. None stands for a time that was not possible."""
         shifts = [_MEMORY * evidence for evidence in self.shifts]
         tallies = {key: [_MEMORY * n for n in tally] for key, tally in self.tallies.items()}
@@ -128,7 +128,7 @@ class Acquaintance:
         """The chance that she is free, and her gain if she is."""
         hour, day, both = (self.tallies.get(key, (0, 0, 0)) for key in _keys(slot.start, zone))
         chances = _chances(minute_of_day(slot.start, zone), slot.minutes)
-        by_hours = sum(map(operator.mul, self._belief, chances))
+        by_hours = sum(map(operator.mul, self._belief, chances, strict=True))
         chance = (both[1] + _PRIOR_ANSWERS * by_hours) / (both[0] + _PRIOR_ANSWERS)
         return chance, sum(gains / (free + _PRIOR_GAINS) for _, free, gains in (hour, day))
 

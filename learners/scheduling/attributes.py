@@ -92,12 +92,12 @@ class Spans(NamedTuple):
     ends: Codes
 
     @classmethod
-    def of(cls, intervals: Sequence[Interval], zone: tzinfo) -> "Spans":
+    def of(cls, intervals: Sequence[Interval], zone: tzinfo) -> Spans:
         starts = np.array([wall_seconds(start, zone) for start, _ in intervals], np.int64)
         lengths = np.array([(end - start).total_seconds() for start, end in intervals], np.int64)
         return cls(starts, starts + lengths)
 
-    def only(self, rows: Codes | np.typing.NDArray[np.bool_]) -> "Spans":
+    def only(self, rows: Codes | np.typing.NDArray[np.bool_]) -> Spans:
         return Spans(self.starts[rows], self.ends[rows])
 
 

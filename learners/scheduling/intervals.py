@@ -20,13 +20,13 @@ class Interval(NamedTuple):
     def minutes(self) -> float:
         return (self.end - self.start).total_seconds() / 60
 
-    def overlaps(self, other: "Interval") -> bool:
+    def overlaps(self, other: Interval) -> bool:
         return self.start < other.end and other.start < self.end
 
-    def contains(self, other: "Interval") -> bool:
+    def contains(self, other: Interval) -> bool:
         return self.start <= other.start and other.end <= self.end
 
-    def widened(self, minutes: float) -> "Interval":
+    def widened(self, minutes: float) -> Interval:
         margin = timedelta(minutes=minutes)
         return Interval(self.start - margin, self.end + margin)
 
@@ -103,4 +103,4 @@ def subtract(some: Iterable[Interval], taken: Iterable[Interval]) -> list[Interv
     for interval in merge(taken):
         edges += interval
     edges.append(datetime.max.replace(tzinfo=UTC))
-    return intersect(some, map(Interval, edges[::2], edges[1::2]))
+    return intersect(some, map(Interval, edges[::2], edges[1::2], strict=True))

@@ -37,7 +37,8 @@ class Request:
         self._views = []
         for person, slots in zip(self.people, free, strict=True) if self.common else ():
             utilities = person.utilities(self.meeting, slots, self.asked)
-            self._views.append((dict(zip(slots, utilities, strict=True)), utilities.std() or 1))
+            spread = float(utilities.std()) or 1
+            self._views.append((dict(zip(slots, utilities, strict=True)), spread))
 
     @property
     def booked(self) -> Interval | None:
@@ -79,7 +80,7 @@ class Regrets:
         return max(self.by_person.values(), default=0)
 
     @classmethod
-    def of(cls, requests: Sequence[Request]) -> "Regrets":
+    def of(cls, requests: Sequence[Request]) -> Regrets:
         weeks: dict[Interval, list[float]] = {}
         people: dict[str, list[float]] = {}
         for request in requests:

@@ -16,6 +16,7 @@ from ...learners.scheduling.wording import listed
 from .objections import clash_objection, other_objections
 from .reading import LONGEST_RANGE, meeting_minutes, read_request
 from .state import Agenda
+lazy from ...learners.scheduling.attributes import Meeting
 
 OWN_CALENDAR = "paribus"
 # How long to wait for the calendars to be read again. The agenda works without them.
@@ -113,8 +114,6 @@ def _spelled_out(agenda: Agenda, command: Book, now: datetime) -> Book:
 
 @handles
 def book_if_free(agenda: Agenda, message: BookIfFree, now: datetime) -> Outputs:
-    from ...learners.scheduling.attributes import Meeting
-
     request = message.request
     assert request.start and request.minutes
     slot = lasting(request.start, request.minutes)

@@ -187,7 +187,7 @@ class CalendarIndex:
             for _, one in sorted(chosen.items())
         ]
 
-    def _overrules(self, series: int, copies: "dict[int, _Ranks]", found: _Found) -> bool:
+    def _overrules(self, series: int, copies: dict[int, _Ranks], found: _Found) -> bool:
         rival, (start, end, _, planned) = copies[series], found.time
         theirs, own = rival.of(planned), copies[found.series].of(planned)
         if rival.damaged or theirs <= own:
@@ -199,7 +199,7 @@ class CalendarIndex:
         times = self._db.execute(query, (series, planned)).fetchall()
         return (start, end) in times if times else rival.calendar in OWN_CALENDARS
 
-    def _ranks(self, uid: str) -> "dict[int, _Ranks]":
+    def _ranks(self, uid: str) -> dict[int, _Ranks]:
         query = "SELECT id, calendar, damaged FROM calendar_series WHERE uid = ?"
         return {
             series: _Ranks(self._versions(series), calendar, damaged)

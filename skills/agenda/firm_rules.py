@@ -19,6 +19,7 @@ from ...learners.scheduling.rules import DAY_MINUTES, FirmRule, Never
 from ...learners.scheduling.wording import listed, spelled
 from .availability import busy_events, has_outsiders
 from .state import Agenda
+lazy from ...learners.scheduling.phrases import Ambiguous, Unreadable, read_rules
 
 MAX_RULES = 100
 _LOOK_AHEAD = timedelta(weeks=4)
@@ -31,8 +32,6 @@ class RevertFirmRules(Message):
 
 @handles
 def add(agenda: Agenda, command: AddFirmRule, now: datetime) -> Outputs:
-    from ...learners.scheduling.phrases import Ambiguous, Unreadable, read_rules
-
     try:
         rules = read_rules(command.text)
     except Ambiguous as doubt:
@@ -68,8 +67,6 @@ def add_firm_rules(agenda: Agenda, rules: Sequence[FirmRule], now: datetime) -> 
 
 @handles
 def remove(agenda: Agenda, command: RemoveFirmRule, now: datetime) -> Outputs:
-    from ...learners.scheduling.phrases import Ambiguous, Unreadable, read_rules
-
     rules = agenda.rules.values()
     by_number = {str(number): rule for number, rule in enumerate(rules, 1)}
     try:

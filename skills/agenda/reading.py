@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, timedelta
-from typing import TYPE_CHECKING
 
 from ...config.refusal import Refusal
 from ...daemon.messages.agenda import Span
 from ...learners.scheduling.intervals import Interval, days_of, local_days
 from .state import Agenda
-
-if TYPE_CHECKING:
-    from ...learners.scheduling.phrases import Phrase
+lazy from ...learners.scheduling.phrases import (
+    Ambiguous,
+    Phrase,
+    Unreadable,
+    read_days,
+    read_phrase,
+)
 
 # In a booking, a range of times is the meeting. In a search, only a short one is.
 LONGEST_RANGE, SHORT_RANGE = 12 * 60, 90
@@ -20,8 +23,6 @@ LONGEST_RANGE, SHORT_RANGE = 12 * 60, 90
 
 @contextmanager
 def refusing_unreadable() -> Iterator[None]:
-    from ...learners.scheduling.phrases import Ambiguous, Unreadable
-
     try:
         yield
     except (Ambiguous, Unreadable) as error:
@@ -35,10 +36,8 @@ def read_request(
     minutes: int | None = None,
     horizon_days: int = 14,
     near: Span | None = None,
-) -> "Phrase":
+) -> Phrase:
     """A refusal's `__cause__` is `Ambiguous` if the user could choose between readings."""
-    from ...learners.scheduling.phrases import Phrase, read_phrase
-
     if not text:
         return Phrase()
     settings = agenda.settings
@@ -55,7 +54,7 @@ def read_request(
         )
 
 
-def meeting_minutes(agenda: Agenda, text: str, phrase: "Phrase", longest_range: int) -> int:
+def meeting_minutes(agenda: Agenda, text: str, phrase: Phrase, longest_range: int) -> int:
     """The length that was said; or that of a range such as "3-4pm"; or the usual one."""
     if phrase.minutes:
         return phrase.minutes
@@ -69,8 +68,6 @@ def meeting_minutes(agenda: Agenda, text: str, phrase: "Phrase", longest_range: 
 
 def read_dates(agenda: Agenda, text: str, now: datetime) -> Interval:
     """Whole days, past ones too."""
-    from ...learners.scheduling.phrases import read_days
-
     with refusing_unreadable():
         return read_days(text, now, agenda.zone)
 

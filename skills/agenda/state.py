@@ -2,7 +2,6 @@
 
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from ...daemon.messages.base import Instant, Message, Record
 from ...daemon.service import Context
@@ -12,10 +11,8 @@ from ...learners.scheduling.intervals import Interval
 from ...learners.scheduling.rules import FirmRule
 from ...learners.scheduling.wording import Wording
 from .calendar_index import CalendarIndex
-
-if TYPE_CHECKING:
-    from .preferences.model import Preferences
-    from .tasks.board import TaskBoard
+lazy from .preferences.model import Preferences
+lazy from .tasks.board import TaskBoard
 
 _UNDO_DEPTH = 20
 _UNDO_TIME = timedelta(days=7)
@@ -54,15 +51,11 @@ class Agenda:
     # These two are built when first needed, because `busy` should not wait for numpy.
 
     @cached_property
-    def preferences(self) -> "Preferences":
-        from .preferences.model import Preferences
-
+    def preferences(self) -> Preferences:
         return Preferences(self.store, self.settings, self.calendar)
 
     @cached_property
-    def tasks(self) -> "TaskBoard":
-        from .tasks.board import TaskBoard
-
+    def tasks(self) -> TaskBoard:
         return TaskBoard(self)
 
     def forget_models(self) -> None:

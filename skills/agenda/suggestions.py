@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from ...config.refusal import Refusal
 from ...daemon.messages.agenda import Option, Span, Suggest, Suggestions
@@ -23,10 +22,8 @@ from .reading import (
     refuse_longer,
 )
 from .state import Agenda
-
-if TYPE_CHECKING:
-    from ...learners.scheduling.attributes import Meeting
-    from ...learners.scheduling.phrases import Phrase
+lazy from ...learners.scheduling.attributes import Meeting
+lazy from ...learners.scheduling.phrases import Ambiguous, Phrase
 
 MAX_DAYS = 370
 _USUAL_DAYS = 8  # today and a week
@@ -34,9 +31,6 @@ _USUAL_DAYS = 8  # today and a week
 
 @handles
 def suggest(agenda: Agenda, query: Suggest, now: datetime) -> Outputs:
-    from ...learners.scheduling.attributes import Meeting
-    from ...learners.scheduling.phrases import Ambiguous
-
     usual_days = 7 if query.from_day else _USUAL_DAYS
     dates = between_dates(agenda, query.from_day, query.to_day, now, usual_days)
     # Words that name no day, such as "after 2", must reach the dates given beside them.
@@ -84,7 +78,7 @@ def suggest(agenda: Agenda, query: Suggest, now: datetime) -> Outputs:
 
 
 def _window(
-    agenda: Agenda, query: Suggest, phrase: "Phrase", dates: Interval
+    agenda: Agenda, query: Suggest, phrase: Phrase, dates: Interval
 ) -> tuple[list[Interval], str]:
     spans, echo = list(phrase.spans), phrase.echo
     if not spans:
@@ -97,14 +91,14 @@ def _window(
     return spans, echo
 
 
-def _objections(agenda: Agenda, slot: Interval, meeting: "Meeting", now: datetime) -> list[str]:
+def _objections(agenda: Agenda, slot: Interval, meeting: Meeting, now: datetime) -> list[str]:
     clash = clash_objection(agenda, slot, now)
     return [clash] if clash else other_objections(agenda, slot, meeting.people, now)
 
 
 def possible_slots(
     agenda: Agenda,
-    meeting: "Meeting",
+    meeting: Meeting,
     spans: Sequence[Interval],
     now: datetime,
     *,
@@ -120,7 +114,7 @@ def possible_slots(
 
 
 def best_options(
-    agenda: Agenda, meeting: "Meeting", slots: list[Interval], now: datetime, count: int | None
+    agenda: Agenda, meeting: Meeting, slots: list[Interval], now: datetime, count: int | None
 ) -> list[Option]:
     """Best first: `count` that really differ, or with None, all of them."""
     if not slots:
@@ -132,12 +126,12 @@ def best_options(
     return [Option(start=slots[i].start, end=slots[i].end, why=ranking.why(i)) for i in order]
 
 
-def _about(meeting: "Meeting") -> str:
+def _about(meeting: Meeting) -> str:
     people = f" with {listed(meeting.people)}" if meeting.people else ""
     return people + (f', "{meeting.title}"' if meeting.title else "")
 
 
-def _listing(agenda: Agenda, meeting: "Meeting", options: list[Option]) -> list[str]:
+def _listing(agenda: Agenda, meeting: Meeting, options: list[Option]) -> list[str]:
     times = [agenda.words.moment(option.start) for option in options]
     if zone := meeting.other_zone:
         theirs = Wording(zone, agenda.settings.twelve_hour)
@@ -154,7 +148,7 @@ def _listing(agenda: Agenda, meeting: "Meeting", options: list[Option]) -> list[
 
 
 def _nothing_free(
-    agenda: Agenda, spans: list[Interval], meeting: "Meeting", phrase: "Phrase", now: datetime
+    agenda: Agenda, spans: list[Interval], meeting: Meeting, phrase: Phrase, now: datetime
 ) -> str:
     if spans[-1].end <= now:
         return "That time has passed."

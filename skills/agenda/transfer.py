@@ -29,15 +29,14 @@ from .taboos import HabitOffer
 from .tasks.planning import save
 from .tasks.records import TaskRecord
 from .tasks.todos import TodoLink
+lazy from ...learners.cpnet.utility.claims import Correction
+lazy from ...learners.scheduling.taste.evidence import Evidence
 
 # What she stated outright, which an import does not overwrite unasked.
 _STATED = ("preference_corrections", "tasks", "journeys", "grants", "bookings")
 
 
 def manifest() -> Manifest:
-    from ...learners.cpnet.utility.claims import Correction
-    from ...learners.scheduling.taste.evidence import Evidence
-
     return {
         "preference_evidence": Evidence,
         "preference_history": Evidence,

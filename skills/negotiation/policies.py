@@ -22,6 +22,7 @@ from ...daemon.service import handles
 from ...learners.scheduling.intervals import at_minute
 from .model import DISCOUNT, MODEL, Step, fixed_step
 from .state import Desk, Vigil
+lazy from ...learners.mdp import Policy
 
 GENERAL = "negotiation"
 _STRENGTH = 3  # steps of experience that the first guess is worth, in each case
@@ -43,8 +44,6 @@ def next_step(desk: Desk, state: frozenset[str], colleagues: Iterable[str]) -> S
     forms = [desk.policies.get(_model_of(c)) or desk.policies.get(GENERAL) for c in colleagues]
     if not (forms and all(forms)):
         return fixed_step(state)
-    from ...learners.mdp import Policy
-
     policies = (Policy.from_json(form) for form in forms if form)
     action = min(policies, key=lambda policy: policy.value_of(state)).action(state)
     steps: tuple[Step, ...] = ("offer", "widen", "wait", "remind", "ask", "settle", "give up")

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from random import Random
-from typing import TYPE_CHECKING
 
 from ...config.refusal import Refusal
 from ...daemon.messages import pagoda
@@ -12,22 +11,19 @@ from ...daemon.messages.base import Reply
 from ...daemon.outputs import Outputs
 from ...daemon.service import handles
 from .subjects import Subjects
-
-if TYPE_CHECKING:
-    from ...learners.pagoda.agent import Agent
+lazy from ...learners.pagoda.agent import Agent
+lazy from ...learners.pagoda.features import PagodaError
 
 
 @contextmanager
 def _refusing() -> Iterator[None]:
-    from ...learners.pagoda.features import PagodaError
-
     try:
         yield
     except PagodaError as error:
         raise Refusal(str(error)) from None
 
 
-def _theory_of(agent: "Agent") -> pagoda.LearnedTheory:
+def _theory_of(agent: Agent) -> pagoda.LearnedTheory:
     return pagoda.LearnedTheory(
         rules=[pagoda.LearnedRule(**rule._asdict()) for rule in agent.theory.rules()],
         observations=agent.learner.observations,

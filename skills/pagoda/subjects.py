@@ -5,16 +5,15 @@ observations since are kept beside it and replayed.
 """
 
 import json
-from typing import TYPE_CHECKING
 
 from ...config.refusal import Refusal
 from ...daemon.messages.base import Record
 from ...daemon.messages.pagoda import DeclareSubject, Observe
 from ...daemon.service import Context
 from ...daemon.store import Table
-
-if TYPE_CHECKING:
-    from ...learners.pagoda.agent import Agent
+lazy from ...learners.pagoda.agent import Agent
+lazy from ...learners.pagoda.features import Feature
+lazy from ...learners.pagoda.settings import DEFAULT
 
 MOST_SUBJECTS = 100
 _REPLAYED = 250
@@ -40,9 +39,7 @@ class Subjects:
             raise Refusal(f'No subject is called "{name}". Declare it on pagoda/declare.')
         return subject
 
-    def agent(self, name: str) -> "Agent":
-        from ...learners.pagoda.agent import Agent
-
+    def agent(self, name: str) -> Agent:
         if name not in self._agents:
             agent = Agent.from_json(json.loads(self.subject(name).agent))
             for seen in self._recent(name).values():
@@ -53,10 +50,6 @@ class Subjects:
         return self._agents[name]
 
     def declare(self, command: DeclareSubject) -> None:
-        from ...learners.pagoda.agent import Agent
-        from ...learners.pagoda.features import Feature
-        from ...learners.pagoda.settings import DEFAULT
-
         declaration = command.model_copy(update={"afresh": False, "history": ()})
         existing = self.stored.get(command.subject)
         if existing and not command.afresh:
@@ -86,7 +79,7 @@ class Subjects:
         self._clear_recent(name)
         self._agents.pop(name, None)
 
-    def _save(self, declaration: DeclareSubject, agent: "Agent") -> None:
+    def _save(self, declaration: DeclareSubject, agent: Agent) -> None:
         text = json.dumps(agent.to_json(), separators=(",", ":"))
         self.stored.put(declaration.subject, Subject(declaration=declaration, agent=text))
         self._clear_recent(declaration.subject)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from ...config.refusal import Refusal
@@ -20,9 +20,16 @@ from ...daemon.outputs import Outputs
 from ...daemon.service import handles
 from ...daemon.store import Table
 from .state import Plan, Planner, Version, refusing_mistakes
-
-if TYPE_CHECKING:
-    from ...learners.actions.agent import Agent
+lazy from ...learners.actions.agent import Agent, Step
+lazy from ...learners.actions.intervals import LearningError
+lazy from ...learners.mdp import (
+    MaxReward,
+    action_from_json,
+    action_to_json,
+    forms,
+    wording,
+    write_action,
+)
 
 Form = dict[str, Any]
 
@@ -33,7 +40,7 @@ QUICK_VARIABLES = 10
 LIVE_AGENTS = 16
 
 # By model: the token of the version that an agent stands for, and the agent with its F-values.
-_agents: WeakKeyDictionary[Planner, dict[str, tuple[str, "Agent"]]] = WeakKeyDictionary()
+_agents: WeakKeyDictionary[Planner, dict[str, tuple[str, Agent]]] = WeakKeyDictionary()
 
 
 class Lesson(Record):
@@ -57,8 +64,6 @@ def _lessons(planner: Planner) -> Table[Lessons]:
 
 @contextmanager
 def _refusing() -> Iterator[None]:
-    from ...learners.actions.intervals import LearningError
-
     try:
         with refusing_mistakes():
             yield
@@ -68,9 +73,6 @@ def _refusing() -> Iterator[None]:
 
 @handles
 def learn(planner: Planner, report: ReportTransitions, now: datetime) -> Outputs:
-    from ...learners.actions.agent import Step
-    from ...learners.mdp import action_to_json
-
     name = report.name
     version = planner.pending.get(name) or planner.plan(name).version
     lessons = _lessons(planner).get(name) or Lessons()
@@ -111,8 +113,6 @@ def learn(planner: Planner, report: ReportTransitions, now: datetime) -> Outputs
 
 @handles
 def show(planner: Planner, query: GetLearnedActions, now: datetime) -> Outputs:
-    from ...learners.mdp import write_action
-
     version = planner.pending.get(query.name) or planner.plan(query.name).version
     with _refusing():
         lessons = _lessons(planner).get(query.name) or Lessons()
@@ -131,11 +131,8 @@ def forget_lessons(planner: Planner, event: ModelForgotten, now: datetime) -> No
     _lessons(planner).delete(event.name)
 
 
-def _agent(planner: Planner, name: str, version: Version, lessons: Lessons, refit: bool) -> "Agent":
+def _agent(planner: Planner, name: str, version: Version, lessons: Lessons, refit: bool) -> Agent:
     """An action that the client has since replaced is a new guess for the same transitions."""
-    from ...learners.actions.agent import Agent
-    from ...learners.mdp import action_from_json, forms
-
     model, problem = version.build()[0], version.problem
     guesses, saved = [], {}
     for action in model.actions if list(model.variables) == lessons.variables else ():
@@ -160,9 +157,7 @@ def _agent(planner: Planner, name: str, version: Version, lessons: Lessons, refi
     )
 
 
-def _recorded(agent: "Agent", forms: dict[str, Form], plan: Plan | None) -> Lessons:
-    from ...learners.mdp import action_to_json
-
+def _recorded(agent: Agent, forms: dict[str, Form], plan: Plan | None) -> Lessons:
     solved = plan.version.revisions if plan else {}
     actions = {
         name: Lesson(
@@ -179,8 +174,6 @@ def _recorded(agent: "Agent", forms: dict[str, Form], plan: Plan | None) -> Less
 
 
 def _is_quick(planner: Planner, name: str) -> bool:
-    from ...learners.mdp import MaxReward
-
     if name in planner.pending or planner.plan(name).policy is None:
         return False
     policy = planner.policy(name)
@@ -193,9 +186,7 @@ def _is_quick(planner: Planner, name: str) -> bool:
     return policy.states is None and len(policy.variables) <= QUICK_VARIABLES and work <= QUICK_WORK
 
 
-def _keep(planner: Planner, name: str, version: Version, agent: "Agent") -> None:
-    from ...learners.mdp import wording
-
+def _keep(planner: Planner, name: str, version: Version, agent: Agent) -> None:
     policy = agent.policy
     figures = {"value": policy.value, "error": policy.error, "text": wording.describe_value(policy)}
     summary = planner.plan(name).summary.model_copy(update=figures)

@@ -24,6 +24,8 @@ from ...daemon.messages.planner import (
 from ...daemon.outputs import Answer, Cancel, Defer, Job, Outputs, Start, Wake
 from ...daemon.service import handles
 from .state import Plan, Planner, Version, refusing_mistakes
+lazy from ...learners import mdp
+lazy from ...learners.mdp import action_from_json, forms, wording
 
 MAX_MODELS = 1000
 MAX_SOLVING = 8
@@ -51,9 +53,6 @@ class SolveModel(Job):
     file: Path
 
     def run(self, report: Callable[[Progress], None]) -> ModelSolved:
-        from ...learners import mdp
-        from ...learners.mdp import forms, wording
-
         reported = time.monotonic()
 
         def progress(text: str) -> None:
@@ -113,8 +112,6 @@ def submit(planner: Planner, command: SubmitModel, now: datetime) -> Outputs:
 
 @handles
 def revise(planner: Planner, command: ReviseModel, now: datetime) -> Outputs:
-    from ...learners.mdp import action_from_json
-
     last = planner.pending.get(command.name) or planner.plan(command.name).version
     with refusing_mistakes():
         revisions = last.revisions | {action_from_json(form).name: form for form in command.actions}

@@ -6,15 +6,14 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...config.refusal import Refusal
 from ...daemon.messages.base import Record
 from ...daemon.messages.planner import PlanSummary, Problem
 from ...daemon.service import Context
-
-if TYPE_CHECKING:
-    from ...learners.mdp import Lookahead, Model, Policy
+lazy from ...learners import mdp
+lazy from ...learners.mdp import Lookahead, Model, PlanningError, Policy
 
 # Looking ahead runs in the daemon, so it is for models of this size at most.
 LOOKAHEAD_VARIABLES = 12
@@ -23,8 +22,6 @@ LOOKAHEAD_ACTIONS = 100
 
 @contextmanager
 def refusing_mistakes() -> Iterator[None]:
-    from ...learners.mdp import PlanningError
-
     try:
         yield
     except PlanningError as error:
@@ -40,8 +37,6 @@ class Version(Record):
 
     def build(self) -> tuple[Model, list[str]]:
         """The model, and what its reader forgave."""
-        from ...learners import mdp
-
         problem = self.problem
         if problem.ppddl is None:
             model, warnings = mdp.model_from_json(problem.model), list[str]()
@@ -87,8 +82,6 @@ class Planner:
         return self._policy(name, self.plan(name).version.token)
 
     def _load(self, name: str, token: str) -> Policy:
-        from ...learners.mdp import Policy
-
         if text := self.plan(name).policy:
             return Policy.from_json(json.loads(text))
         try:
@@ -108,8 +101,6 @@ class Planner:
 
     def lookahead(self, name: str) -> Lookahead:
         """F-values under the last policy, revised for the actions that are still being solved."""
-        from ...learners import mdp
-
         solved = self.plan(name).version
         newest = self.pending.get(name)
         if newest is None or newest.problem != solved.problem:

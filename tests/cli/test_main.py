@@ -60,6 +60,13 @@ def test_twelve_hour_clocks(paribus):
     assert "3:00pm–3:30pm" in paribus("agenda", "tomorrow")
 
 
+def test_starting_the_services_loads_no_heavy_library():
+    heavy = {"numpy", "numba", "highspy", "icalendar", "caldav", "httpx", "nacl", "imapclient"}
+    script = "import sys, paribus.skills.assembly; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert heavy.isdisjoint(loaded) and "pydantic" in loaded
+
+
 def test_no_command_module_loads_a_heavy_library():
     script = (
         "import sys, click; from paribus.cli.main import paribus;"

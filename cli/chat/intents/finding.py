@@ -6,6 +6,7 @@ from typing import Any
 from ....config.refusal import Refusal
 from ..conversation import Conversation, intent
 from ..search import carried_over, context_of, current_offer, search
+lazy from ....learners.scheduling.phrases import Ambiguous, Unreadable, read_length
 
 _ABOUT_TIME = (
     r"\d|@|\b(?:today|tonight|tomorrow|week|weekend|month|hours?|minutes?|noon|meeting|"
@@ -62,11 +63,9 @@ def narrow(conversation: Conversation, match: re.Match[str]) -> Any:
 def resize(conversation: Conversation, match: re.Match[str]) -> Any:
     if not current_offer(conversation):
         return NotImplemented
-    from ....learners.scheduling.phrases import Ambiguous, Unreadable, read_length
-
     try:
         minutes = read_length(match["length"] or match["bare"])
-    except (Ambiguous, Unreadable):
+    except Ambiguous, Unreadable:
         return NotImplemented
     text, given = conversation.memory["search"]
     return search(conversation, text, **given | {"minutes": minutes})

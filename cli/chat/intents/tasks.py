@@ -7,6 +7,7 @@ from ....config.refusal import Refusal
 from ....learners.scheduling.naming import named_by
 from ...client import ask
 from ..conversation import Conversation, intent
+lazy from ....learners.scheduling.phrases import Ambiguous, Unreadable, read_length
 
 _PRIORITY = r",? \b(?:(?P<level>high|low|normal) priority\b|urgent(?=,|$))"
 _SHORTEST = (
@@ -50,15 +51,13 @@ def add(conversation: Conversation, match: re.Match[str]) -> None:
 
 def _add(conversation: Conversation, text: str, fields: dict[str, Any]) -> None:
     def with_length(line: str) -> bool:
-        from ....learners.scheduling.phrases import Ambiguous, Unreadable, read_length
-
         said = re.sub(r"(?i)^(?:it takes |maybe |about |around |roughly |say |~)+", "", line)
         if re.fullmatch(r"[\d.]+", said):
             conversation.expect(with_length)
             raise Refusal(f'Say "{said} hours" or "{said} minutes".')
         try:
             hours = read_length(said) / 60
-        except (Ambiguous, Unreadable):
+        except Ambiguous, Unreadable:
             return False
         _add(conversation, text, fields | {"hours": hours})
         return True

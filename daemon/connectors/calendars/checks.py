@@ -11,6 +11,8 @@ from ....config.settings import Settings
 from .jobs import local_path
 from .model import Unreadable, to_seconds
 from .reading import Comparison, Viewpoint, problems_in, stamps_of
+lazy from .dav import connect
+lazy from .feed import download
 
 
 def check_calendars(
@@ -34,8 +36,6 @@ def check_calendars(
 
 
 def _check_caldav(source: CalendarSource) -> tuple[bool, str]:
-    from .dav import connect
-
     with connect(source) as calendar:
         found = f"signed in, {calendar.count():,} found"
         if not source.write:
@@ -48,8 +48,6 @@ def _check_caldav(source: CalendarSource) -> tuple[bool, str]:
 def _check_feed(
     source: CalendarSource, home: Home, viewpoint: Viewpoint, now: datetime
 ) -> tuple[bool, str]:
-    from .feed import download
-
     with TemporaryDirectory(dir=home.path) as folder:
         path = Path(folder, "feed.ics")
         download(source.source.get_secret_value(), path)

@@ -77,7 +77,7 @@ class Reader:
         return Properties(component.body, self._zones[scope])
 
     def _series(self, uid: str, schedule: Schedule, first: Component) -> Series:
-        versions = tuple(map(self._version, schedule.timings, schedule.replaced()))
+        versions = tuple(map(self._version, schedule.timings, schedule.replaced(), strict=True))
         since, until = self._listed
         reach = schedule.reach()
         if reach is None or (since <= reach.earliest and reach.latest < until):

@@ -7,8 +7,13 @@ import re
 from datetime import UTC, datetime
 from hashlib import sha256
 
+lazy from icalendar import Event
+lazy from icalendar.parser import Contentline
+
 from ...messages.calendars import WriteEvent
 from .document import Document
+lazy from .properties import Properties
+lazy from .zones import Zones, definition_lines
 
 GENERIC_TITLE = "Busy"
 
@@ -23,9 +28,6 @@ def is_own_name(name: str) -> bool:
 
 
 def event_text(event: WriteEvent, owner: str, stamp: datetime, *, titled: bool) -> bytes:
-    from icalendar import Event
-    from icalendar.parser import Contentline
-
     shared = Event()
     shared.add("UID", "".join(filter(str.isprintable, event.uid)))
     shared.add("DTSTAMP", stamp.astimezone(UTC).replace(microsecond=0))
@@ -51,9 +53,6 @@ def _timings(event: WriteEvent) -> tuple[list[str], list[list[str]]]:
     if event.ical is None:
         times = [f"DTSTART:{event.start:%Y%m%dT%H%M%SZ}", f"DTEND:{event.end:%Y%m%dT%H%M%SZ}"]
         return [], [[*times, f"SEQUENCE:{event.sequence}"]]
-    from .properties import Properties
-    from .zones import Zones, definition_lines
-
     document = Document(event.ical.encode())
     lookup = Zones({}, b"", UTC)
     zones = [line for body in document.zones.values() for line in definition_lines(body)]

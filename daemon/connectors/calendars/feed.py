@@ -51,7 +51,7 @@ def download(address: str, path: Path, *, hurried: bool = False) -> None:
             if response.status_code != httpx.codes.OK:
                 raise Unreadable(_describe_status(response.status_code))
             _save(response, path, hurried)
-    except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
+    except httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError:
         raise Unreadable("its address is not a valid URL") from None
     except httpx.HTTPError as error:
         raise Unreadable(describe_failure(error)) from None

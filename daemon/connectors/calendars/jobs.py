@@ -5,7 +5,7 @@ from datetime import UTC
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from ....config.calendars import CalendarSource
 from ....config.home import Home, write_private
@@ -16,9 +16,8 @@ from .event_text import is_own_name
 from .model import Unreadable
 from .reading import Comparison, Known, Reading, Viewpoint
 from .series import read_series
-
-if TYPE_CHECKING:
-    from .dav import DavCalendar
+lazy from .dav import ChangedElsewhere, DavCalendar, connect
+lazy from .feed import download
 
 Report = Callable[[Progress], None]
 
@@ -151,8 +150,6 @@ class FetchFeed(_Fetch):
     in_thread: ClassVar[bool] = True
 
     def fetch(self, errand: _Errand) -> None:
-        from .feed import download
-
         download(errand.source.source.get_secret_value(), errand.path, hurried=self.hurried)
 
 
@@ -163,8 +160,6 @@ class FetchCalDav(_Fetch):
     purge_edited: bool = False
 
     def fetch(self, errand: _Errand) -> None:
-        from .dav import connect
-
         source, path, addresses, written, progress = errand
         found = path / ".url"
         url = found.read_text("utf-8") if found.exists() else None
@@ -180,7 +175,7 @@ class FetchCalDav(_Fetch):
             calendar.mirror(path, progress)
         write_private(found, calendar.url.encode())
 
-    def _deletions(self, calendar: "DavCalendar", path: Path, mine: frozenset[str]) -> list[Write]:
+    def _deletions(self, calendar: DavCalendar, path: Path, mine: frozenset[str]) -> list[Write]:
         """Also finds what an earlier installation wrote, by its name and its mark."""
         writes = {write.name: write for write in self.writes}
         for name in filter(is_own_name, (file.name for file in path.iterdir())):
@@ -193,9 +188,7 @@ class FetchCalDav(_Fetch):
         return list(writes.values())
 
 
-def _apply(calendar: "DavCalendar", write: Write) -> Written:
-    from .dav import ChangedElsewhere
-
+def _apply(calendar: DavCalendar, write: Write) -> Written:
     name, text, etag, digest = write
     try:
         if text is not None:

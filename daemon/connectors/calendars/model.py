@@ -21,7 +21,7 @@ def to_instant(seconds: int) -> datetime:
 def iana_zone(name: str) -> ZoneInfo | None:
     try:
         return ZoneInfo(name)
-    except (LookupError, ValueError, OSError):
+    except LookupError, ValueError, OSError:
         return None
 
 
@@ -177,6 +177,6 @@ class Health(NamedTuple):
     unwritten: str | None = None  # Why the server lacks some of Paribus's own events.
 
     @classmethod
-    def from_json(cls, fields: Sequence[Any]) -> "Health":
+    def from_json(cls, fields: Sequence[Any]) -> Health:
         health = cls(*fields)
         return health._replace(problems=tuple(Problem(*problem) for problem in health.problems))

@@ -22,6 +22,7 @@ from ....config.settings import Settings
 from .document import Document, Groups, too_large, too_many
 from .limits import MAX_BYTES, MAX_EVENTS, MAX_FOLDER_DEPTH, MAX_PROBLEMS, MAX_TIMES
 from .model import Change, Problem, Unreadable
+lazy from .components import Reader
 
 # Escaped twice as JSON, a piece still fits in a message.
 PIECE_BYTES = 300_000
@@ -36,7 +37,7 @@ class Viewpoint(NamedTuple):
     year: int
 
     @classmethod
-    def of(cls, settings: Settings, now: datetime) -> "Viewpoint":
+    def of(cls, settings: Settings, now: datetime) -> Viewpoint:
         return cls(settings.timezone, tuple(sorted(settings.addresses)), now.year)
 
 
@@ -147,8 +148,6 @@ class Comparison:
         """Adds the changes, and yields the UIDs that were not wholly read."""
         if not changed:
             return
-        from .components import Reader
-
         zone, addresses, year = self._viewpoint
         reader = Reader(document, ZoneInfo(zone), addresses, year)
         # Arithmetic refuses in a moment what listing would take many seconds to.

@@ -51,7 +51,7 @@ def read_rule(text: str, start: Moment, zone: tzinfo) -> Rule | None:
     except TooFrequent:
         limit = f"{MAX_REPEATS:,} times in {REPEAT_YEARS} years"
         raise ValueError(f"it repeats too often (over {limit})") from None
-    except (ValueError, TypeError, LookupError, OverflowError):
+    except ValueError, TypeError, LookupError, OverflowError:
         raise ValueError(f"RRULE {quoted(text)} is not a valid rule") from None
 
 

@@ -20,6 +20,7 @@ from .model import (
     occurrence_at,
     to_seconds,
 )
+lazy from .components import Reader, times_of
 
 _STRETCH = timedelta(days=364) // timedelta(seconds=1)
 
@@ -31,8 +32,6 @@ def read_series(
 
     Endless series are listed for the years around `now`; other years are worked out on demand.
     """
-    from .components import Reader
-
     document = Document(ical)
     reader = Reader(document, zone, my_addresses, now.year if now else 2030)
     entries = [reader.read(uid, group) for uid, group in document.groups.items()]
@@ -103,14 +102,10 @@ def _starting(pattern: Pattern, since: int, until: int) -> list[Time]:
     """A short range is answered from whole years, which the next question will want too."""
     stretches = range(since // _STRETCH, until // _STRETCH + 1)
     if len(stretches) > 2:
-        from .components import times_of
-
         return times_of(pattern, since, until)
     return [t for n in stretches for t in _stretch(pattern, n) if since <= t.start < until]
 
 
 @lru_cache(maxsize=256)
 def _stretch(pattern: Pattern, number: int) -> list[Time]:
-    from .components import times_of
-
     return times_of(pattern, number * _STRETCH, (number + 1) * _STRETCH)

@@ -12,6 +12,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from icalendar import Event
+lazy import recurring_ical_events as library
 
 from .limits import MAX_RULES
 from .model import Time, to_instant, to_seconds
@@ -206,8 +207,6 @@ class Schedule:
         return self._clock.slot(moment) if self.patterns else self._clock.wall(moment)
 
     def _expanded(self, pattern: Timing, number: int, since: int, until: int) -> Iterator[Time]:
-        import recurring_ical_events as library
-
         # The library widens the range by as much as an occurrence has moved.
         moves = {slot: pattern.wall(change.start) for slot, change in self._changes.items()}
         moved = max((abs(to - slot) for slot, to in moves.items()), default=_NONE)

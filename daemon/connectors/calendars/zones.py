@@ -73,7 +73,7 @@ def _defined(body: bytes) -> tzinfo | None:
         component = Timezone.from_ical(text.encode())
         assert isinstance(component, Timezone)
         zone: tzinfo = component.to_tz(lookup_tzid=False)
-    except (ValueError, TypeError, LookupError, AssertionError):
+    except ValueError, TypeError, LookupError, AssertionError:
         return None
     return zone
 

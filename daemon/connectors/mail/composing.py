@@ -6,6 +6,9 @@ from email.message import EmailMessage
 from email.utils import format_datetime
 from hashlib import sha256
 
+lazy from icalendar import Calendar, Event
+lazy from icalendar.prop import vInline
+
 from ....config.settings import Settings
 from ...messages.mail import Entry, Itip, SendMail
 
@@ -41,8 +44,6 @@ def _literal(text: str) -> str:
 
 def write_itip(itip: Itip, zone: tzinfo, now: datetime) -> bytes:
     """Times go out in UTC, so no VTIMEZONE is needed. `timing` is not written."""
-    from icalendar import Calendar, Event
-    from icalendar.prop import vInline
 
     def time_of(entry: Entry, instant: datetime) -> date:
         return instant.astimezone(zone).date() if entry.all_day else instant

@@ -73,7 +73,7 @@ def subject_of(message: Message) -> str:
 def date_of(message: Message) -> datetime | None:
     try:
         written = parsedate_to_datetime("".join(headers(message, "Date")[:1]))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     return written if 1970 < written.year < 9000 else None
 
@@ -106,6 +106,6 @@ def content_of(part: Message) -> bytes:
         charset = codecs.lookup(part.get_content_charset("utf-8")).name
         if charset not in ("utf-8", "ascii", "punycode", "idna"):
             return content.decode(charset, "replace").encode(errors="replace")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         pass
     return content

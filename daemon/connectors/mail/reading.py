@@ -13,6 +13,7 @@ from .asking import question_in
 from .authentication import verdict
 from .limits import MAX_CALENDAR_PARTS
 from .mime import NotScheduling, content_of, date_of, enclosed, headers, is_named, parse, subject_of
+lazy from .itip import read_itip, stated_method
 
 _CALENDAR_TYPES = ("text/calendar", "application/ics", "text/x-vcalendar")
 
@@ -58,8 +59,6 @@ def _itips(message: Message, home: tzinfo) -> list[Itip]:
     parts += (p for raw in attached for p in parse(raw).walk() if _is_calendar(p))
     if not parts:
         return []
-    from .itip import read_itip, stated_method
-
     methods, found = [], dict[object, Itip]()
     parts = sorted(parts, key=lambda part: part.get_content_type() != "text/calendar")
     for part in parts[:MAX_CALENDAR_PARTS]:

@@ -15,6 +15,9 @@ from ...service import handles
 from .limits import BACKLOG
 from .sources import Batch, from_imap, from_maildir, read_file
 from .state import Mailroom
+lazy from .mime import NotScheduling, mails_in
+lazy from .reading import read_mail
+lazy from .servers import imap_session
 
 # A laptop is often offline for a moment, which is not worth a notice.
 _FAILURES_BEFORE_NOTICE = 5
@@ -74,9 +77,6 @@ def add_file(room: Mailroom, command: AddMailFile, now: datetime) -> Outputs:
 
 def _mails_in_file(room: Mailroom, raw: bytes) -> list[Mail]:
     """Ordinary mail in an mbox is passed over, unless there is nothing else."""
-    from .mime import NotScheduling, mails_in
-    from .reading import read_mail
-
     pieces, mails = mails_in(raw), []
     if len(pieces) > BACKLOG:
         raise Refusal(f"it holds more than {BACKLOG} mails")
@@ -96,8 +96,6 @@ def _batches(room: Mailroom) -> Iterator[Batch]:
         while batch.more:
             yield (batch := from_maildir(settings.maildir, room.seen))
     if settings.imap:
-        from .servers import imap_session
-
         with imap_session(settings.imap, room.settings.me) as client:
             batch = Batch([], more=True)
             while batch.more:
@@ -105,9 +103,6 @@ def _batches(room: Mailroom) -> Iterator[Batch]:
 
 
 def _pass_on(room: Mailroom, batch: Batch, quietly: bool = False) -> Iterator[Message]:
-    from .mime import NotScheduling
-    from .reading import read_mail
-
     for raw in batch.mails:
         try:
             mails = read_mail(raw, room.settings.zone, room.settings.mail.trusted_server)

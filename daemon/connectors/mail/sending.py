@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
+lazy import smtplib
 
 from ....config.home import write_private
 from ....config.mail import MailServer
@@ -13,6 +14,8 @@ from ...messages.notices import Noticed
 from ...outputs import Outputs, Wake
 from ...service import handles
 from .state import Mailroom
+lazy from .composing import compose, stable_name
+lazy from .servers import smtp_session
 
 _KEYS_KEPT = timedelta(days=365)
 # Waits double from a minute to an hour, so the last try comes after about three days.
@@ -89,11 +92,6 @@ def _hand_over(
     room: Mailroom, server: MailServer, mail: SendMail, now: datetime
 ) -> tuple[Outcome, str]:
     """Raises `Refusal` only when the mail has certainly not gone, and may go later."""
-    import smtplib
-
-    from .composing import compose
-    from .servers import smtp_session
-
     message = compose(mail, room.settings, now)
     with smtp_session(server, room.settings.me) as client:
         try:
@@ -127,14 +125,10 @@ def _named(mail: SendMail) -> str:
 
 
 def _draft_path(room: Mailroom, key: str) -> Path:
-    from .composing import stable_name
-
     return room.drafts / f"{stable_name(key)}.eml"
 
 
 def _save_draft(room: Mailroom, mail: SendMail, now: datetime) -> Path:
-    from .composing import compose
-
     message = compose(mail, room.settings, now)
     # Outlook and Apple Mail open such a file for sending.
     message["X-Unsent"] = "1"

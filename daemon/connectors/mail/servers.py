@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+lazy from imapclient import IMAPClient, exceptions
+
 from ....config.mail import ImapServer, MailServer
 from ....config.refusal import Refusal
 from ....config.secrets import read_password
@@ -19,8 +21,6 @@ _SMTP_PORTS = {"tls": 465, "starttls": 587, "none": 25}
 
 @contextmanager
 def imap_session(server: ImapServer, me: str) -> Iterator[Any]:
-    from imapclient import IMAPClient, exceptions
-
     port = server.port or _IMAP_PORTS[server.security]
     context, credentials = _tls_context(server), _credentials(server, me)
     try:

@@ -3,6 +3,8 @@
 import json
 from datetime import UTC, datetime, timedelta
 
+lazy from nacl.exceptions import CryptoError
+
 from ...messages.base import Message
 from ...messages.lifecycle import Connected, Received
 from ...messages.negotiation import Attend, TakeStance
@@ -88,8 +90,6 @@ def receive(post: Post, packet: Received, now: datetime) -> Outputs:
 
 
 def _opened(post: Post, packet: Received, now: datetime) -> tuple[Peer, Parcel]:
-    from nacl.exceptions import CryptoError
-
     if len(packet.payload) > MAX_PACKET_BYTES:
         raise _Dropped("oversized")
     if (peer := post.by_mailbox.get(packet.on.partition("/")[2])) is None:

@@ -3,6 +3,8 @@
 from collections import Counter
 from datetime import datetime
 
+lazy from nacl.exceptions import CryptoError
+
 from ....config.refusal import Refusal
 from ...messages import peers as messages
 from ...messages.base import Reply
@@ -41,8 +43,6 @@ def give_code(post: Post, command: messages.GetPairingCode, now: datetime) -> Ou
 
 @handles
 def pair(post: Post, command: messages.Pair, now: datetime) -> Outputs:
-    from nacl.exceptions import CryptoError
-
     peer, own = read_code(command.code), _own_code(post)
     if peer.address in post.settings.addresses or peer.mailbox == post.mailbox:
         raise Refusal("That is your own code, or one for your broker account. Add a colleague's.")

@@ -2,16 +2,14 @@
 
 from collections import Counter
 from functools import cached_property
-from typing import TYPE_CHECKING
 from urllib.parse import quote
+
+lazy from nacl.public import Box, PrivateKey, PublicKey
 
 from ...messages.base import Record
 from ...messages.peers import Letter
 from ...service import Context
 from .codes import Peer
-
-if TYPE_CHECKING:
-    from nacl.public import Box, PrivateKey
 
 PREFIX = "paribus-peers/"
 _SCHEMA = (
@@ -48,16 +46,12 @@ class Post:
     def by_mailbox(self) -> dict[str, Peer]:
         return {peer.mailbox: peer for peer in self.peers.values()}
 
-    def private_key(self) -> "PrivateKey":
-        from nacl.public import PrivateKey
-
+    def private_key(self) -> PrivateKey:
         if (secret := self._secrets.get("key")) is None:
             self._secrets.put("key", secret := bytes(PrivateKey.generate()).hex())
         return PrivateKey(bytes.fromhex(secret))
 
-    def box(self, peer: Peer) -> "Box":
-        from nacl.public import Box, PublicKey
-
+    def box(self, peer: Peer) -> Box:
         if peer.key not in self._boxes:
             self._boxes[peer.key] = Box(self.private_key(), PublicKey(bytes.fromhex(peer.key)))
         return self._boxes[peer.key]

@@ -49,14 +49,14 @@ class Belief:
         half = root @ random.standard_normal((len(self.mean), count // 2))
         return np.hstack([half, -half])
 
-    def loosened(self, variance: float) -> "Belief":
+    def loosened(self, variance: float) -> Belief:
         """Less sure of each attribute's own table."""
         extra = np.zeros(len(self.mean))
         for block in self.layout.blocks:
             extra[block.weights] = variance * (len(block.scope) == 1)
         return replace(self, covariance=self.covariance + np.diag(extra))
 
-    def after(self, choice: Choice) -> tuple["Belief", float]:
+    def after(self, choice: Choice) -> tuple[Belief, float]:
         """The belief after one choice, and how much more surprising it was than expected.
 
         A Laplace step in the space of the options' scores, taken as far as the choice is

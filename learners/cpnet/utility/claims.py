@@ -31,15 +31,15 @@ class Claim:
     def condition(self) -> dict[str, tuple[int, ...]]:
         return {self.parent: self.given} if self.parent else {}
 
-    def reversed(self) -> "Claim":
+    def reversed(self) -> Claim:
         return Claim(self.attribute, self.worse, self.better, self.parent, self.given)
 
-    def same_case(self, other: "Claim") -> bool:
+    def same_case(self, other: Claim) -> bool:
         """Whether both speak of one attribute under one condition."""
         alike = (self.attribute, self.parent) == (other.attribute, other.parent)
         return alike and (not self.parent or bool({*self.given} & {*other.given}))
 
-    def contradicts(self, other: "Claim") -> bool:
+    def contradicts(self, other: Claim) -> bool:
         opposed = {*self.better} & {*other.worse} and {*self.worse} & {*other.better}
         return self.same_case(other) and bool(opposed)
 

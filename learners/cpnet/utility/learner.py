@@ -116,7 +116,7 @@ class Learner:
     @classmethod
     def from_json(
         cls, data: Mapping[str, Any], layout: Layout, choices: Sequence[Choice]
-    ) -> "Learner":
+    ) -> Learner:
         """Fits `choices` afresh if the weights were saved for other tables or patterns."""
         learner = cls(layout)
         learner.choices = list(choices)

@@ -30,7 +30,7 @@ class Variable:
     flag: float | None = None  # for "no", "yes" and "unknown": how often it is "yes"
 
     @classmethod
-    def of_flag(cls, name: str, share: float) -> "Variable":
+    def of_flag(cls, name: str, share: float) -> Variable:
         """A context that changes nothing unless it holds. If unknown, it counts by its share."""
         return cls(name, ("no", "yes", "unknown"), flag=share)
 

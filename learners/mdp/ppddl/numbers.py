@@ -7,14 +7,13 @@ import operator
 import re
 from collections.abc import Callable, Iterator
 from functools import reduce
-from typing import TypeAlias
 
 from .declarations import Declarations
 from .syntax import Form
 
 # The objects given to the variables in scope, in order.
-Binding: TypeAlias = tuple[str, ...]
-Number: TypeAlias = Callable[[Binding], float]
+type Binding = tuple[str, ...]
+type Number = Callable[[Binding], float]
 
 UPDATES = ("increase", "decrease", "assign", "scale-up", "scale-down")
 ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 from ..errors import PlanningError
 
 MAX_CHARACTERS = 8_000_000
 MAX_DEPTH = 100
 
-Warn: TypeAlias = Callable[[str], None]
+type Warn = Callable[[str], None]
 
 _TOKEN = re.compile(r"[()]|[^\s()]+")
 _LINE_END = re.compile(r"\r\n?|\n")

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from ..effects import NOTHING, Effect, Reward, chance, together, when
 from ..errors import PlanningError
@@ -15,9 +15,9 @@ from .declarations import Declarations, Objects, Parameter
 from .numbers import COMPARISONS, UPDATES, Binding, Number, Numbers
 from .syntax import Form, PPDDLError
 
-Scope: TypeAlias = Sequence[Parameter]
-Condition: TypeAlias = Callable[[Binding], Formula]
-Change: TypeAlias = Callable[[Binding], Effect]
+type Scope = Sequence[Parameter]
+type Condition = Callable[[Binding], Formula]
+type Change = Callable[[Binding], Effect]
 
 # Literals, rewards and connectives that grounding may write out in all.
 MAX_NODES = 10_000_000

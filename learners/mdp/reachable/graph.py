@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +15,6 @@ from ..rbab import Floats
 from . import machine
 from .program import Program
 from .runner import Runner
-
-_Scalar = TypeVar("_Scalar", bound=np.generic)
 
 # Successors that are listed before any is looked up.
 BATCH = 8192
@@ -126,7 +123,7 @@ def _ahead(count: int) -> int:
     return count * (4 if count < 2**21 else 2)
 
 
-def _grown(array: NDArray[_Scalar], used: int, room: int) -> NDArray[_Scalar]:
+def _grown[Scalar: np.generic](array: NDArray[Scalar], used: int, room: int) -> NDArray[Scalar]:
     larger = np.empty(room, dtype=array.dtype)
     larger[:used] = array[:used]
     return larger

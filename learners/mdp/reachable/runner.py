@@ -8,12 +8,13 @@ a small problem is finished before either would be.
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
+lazy from numba import njit
 
 # A numpy array when compiled, a memoryview of one when interpreted.
-Buffer: TypeAlias = Any
+type Buffer = Any
 
 # In steps of a kernel, of which the interpreter does about seven million a second.
 INTERPRETED_STEPS = 3_500_000
@@ -23,8 +24,6 @@ COMPILED_SLICE = 50_000_000
 
 @cache
 def _compiled(kernel: Callable[..., int]) -> Callable[..., int]:
-    from numba import njit
-
     dispatcher = njit(nogil=True, error_model="numpy")(kernel)
     with suppress(RuntimeError):  # With no folder to write to, each process compiles afresh.
         dispatcher.enable_caching()

@@ -40,7 +40,7 @@ class Days:
         inside = (self.first or day) <= day <= (self.last or day)
         return inside and (self.weekdays is None or day.weekday() in self.weekdays)
 
-    def moved(self, by: timedelta) -> "Days":
+    def moved(self, by: timedelta) -> Days:
         first, last, pivot = (day and day + by for day in (self.first, self.last, self.pivot))
         return replace(self, first=first, last=last, pivot=pivot)
 

@@ -92,7 +92,7 @@ def read_task(text: str, now: datetime, zone: tzinfo, hours: WeeklyHours) -> Tas
             break
         try:
             found = _read_task(rest, now, zone, hours)
-        except (Ambiguous, Unreadable):
+        except Ambiguous, Unreadable:
             continue
         # With its deadline's day named after it, a title may hold any words: "monday's talk".
         if found.due and not found.title and _names_a_day(rest, now):

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import cache, wraps
-from typing import Concatenate, Literal, ParamSpec, TypeVar
+from typing import Concatenate, Literal, ParamSpec
 
 MAX_CHARACTERS = 500
 _ANY_MONDAY = datetime(2001, 1, 1, tzinfo=UTC)  # for lengths and weekly rules, which need no date
@@ -99,10 +99,9 @@ class Scanner:
 
 
 P = ParamSpec("P")
-T = TypeVar("T")
 
 
-def attempt(
+def attempt[**P, T](
     read: Callable[Concatenate[Scanner, P], T | None],
 ) -> Callable[Concatenate[Scanner, P], T | None]:
     """Put the cursor back when a reader finds nothing."""

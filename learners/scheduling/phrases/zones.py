@@ -50,7 +50,7 @@ _WORD = r"[^\W\d]+"
 def _load(key: str) -> ZoneInfo | None:
     try:
         return ZoneInfo(key)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         return None
 
 

@@ -43,7 +43,7 @@ class Budget:
     def left(self) -> float:
         return max(0.0, self._end - thread_time())
 
-    def at_most(self, seconds: float) -> "Budget":
+    def at_most(self, seconds: float) -> Budget:
         return Budget(min(seconds, self.left))
 
 

@@ -47,7 +47,7 @@ class Evidence:
     @classmethod
     def of(
         cls, source: Source, at: float, traits: Traits, options: Codes, chosen: int | None = 0
-    ) -> "Evidence":
+    ) -> Evidence:
         letters = (options.T + _FIRST_LETTER).astype(np.uint8)
         slots = {name: row.tobytes().decode() for name, row in zip(VALUES, letters, strict=True)}
         return cls(source, at, traits, slots, chosen)

@@ -238,7 +238,7 @@ class Taste:
         """Take up `to_json`'s form and the evidence since. Returns whether it took a fit."""
         try:
             later = self._resume(data, evidence) if data else list(evidence)
-        except (KeyError, TypeError, ValueError):  # saved by another version, or damaged
+        except KeyError, TypeError, ValueError:  # saved by another version, or damaged
             later = None
         if later is None or len(later) > (_MOST_STEPS if data else _FEW):
             self.evidence = dict(evidence)

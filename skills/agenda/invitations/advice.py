@@ -6,7 +6,6 @@ unlike the user: her working hours, what she tends to decline, and her taste.
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from ....daemon.messages.agenda import Span
@@ -26,9 +25,7 @@ from ..state import Agenda
 from ..suggestions import possible_slots
 from .records import Advice
 from .subjects import Counter, Invitation
-
-if TYPE_CHECKING:
-    from ....learners.scheduling.attributes import Meeting
+lazy from ....learners.scheduling.attributes import Meeting
 
 _EARLIER, _LATER = timedelta(days=3), timedelta(days=7)
 _NOTICE = timedelta(hours=2)  # The other side needs time to read a proposal.
@@ -42,9 +39,7 @@ MOST_SKIPPED = 10
 _AFTER_HOURS = "You are free, but it is outside your working hours."
 
 
-def meeting_of(agenda: Agenda, invitation: Invitation) -> "Meeting":
-    from ....learners.scheduling.attributes import Meeting
-
+def meeting_of(agenda: Agenda, invitation: Invitation) -> Meeting:
     thread = invitation.thread
     return Meeting(
         minutes=max(invitation.span.minutes, 1),
@@ -131,7 +126,7 @@ def on_counter(agenda: Agenda, counter: Counter, now: datetime) -> Advice:
 
 def good_times(
     agenda: Agenda,
-    meeting: "Meeting",
+    meeting: Meeting,
     spans: Sequence[Interval],
     now: datetime,
     *,

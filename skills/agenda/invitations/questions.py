@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone, tzinfo
-from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from ....config.refusal import Refusal
@@ -14,9 +13,8 @@ from ..reading import read_request
 from ..state import Agenda
 from .advice import good_times
 from .records import Advice, threads
-
-if TYPE_CHECKING:
-    from ....learners.scheduling.phrases import Phrase
+lazy from ....learners.scheduling.attributes import Meeting
+lazy from ....learners.scheduling.phrases import Phrase
 
 _USUAL = timedelta(days=8)
 _FURTHEST = timedelta(days=120)
@@ -24,8 +22,6 @@ _WHEREABOUTS = re.compile(r"(?:['’]m|['’]re| am| are| based) in ([A-Z]\w+(?:
 
 
 def on_question(agenda: Agenda, mail: Mail, now: datetime) -> Advice:
-    from ....learners.scheduling.attributes import Meeting
-
     phrase, understood = _wishes(agenda, mail, now)
     zone = phrase.other_zone or _stated_zone(agenda, mail, now) or _their_zone(agenda, mail, now)
     meeting = Meeting(
@@ -55,7 +51,7 @@ def on_question(agenda: Agenda, mail: Mail, now: datetime) -> Advice:
     return Advice(action="propose", why=why, times=times, draft=draft)
 
 
-def _wishes(agenda: Agenda, mail: Mail, now: datetime) -> tuple["Phrase", bool]:
+def _wishes(agenda: Agenda, mail: Mail, now: datetime) -> tuple[Phrase, bool]:
     """What the mail says of days and length. "Next week" counts from when it was written."""
     written = min(mail.written or now, now)
     sentences = re.split(r"(?<=[.?!]) ", mail.question)

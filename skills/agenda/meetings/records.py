@@ -1,7 +1,7 @@
 """What the agenda keeps of each shared meeting, and how it tells the organiser where it stands."""
 
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from ....config.refusal import Refusal
 from ....daemon.messages.agenda import Span
@@ -15,9 +15,7 @@ from ....learners.scheduling.intervals import Interval, lasting
 from ....learners.scheduling.wording import listed
 from ..bookings import BookingRecord
 from ..state import Agenda
-
-if TYPE_CHECKING:
-    from ....learners.scheduling.attributes import Meeting
+lazy from ....learners.scheduling.attributes import Meeting
 
 _KEPT = timedelta(days=14)  # after the last time that was spoken of
 
@@ -96,9 +94,7 @@ def others(agenda: Agenda, meeting: Attendance) -> tuple[str, ...]:
     return tuple(person for person in everyone if person not in agenda.settings.addresses)
 
 
-def for_ranking(agenda: Agenda, meeting: Attendance) -> "Meeting":
-    from ....learners.scheduling.attributes import Meeting
-
+def for_ranking(agenda: Agenda, meeting: Attendance) -> Meeting:
     call = meeting.call
     return Meeting(call.minutes, call.title, others(agenda, meeting), uid=meeting.uid)
 

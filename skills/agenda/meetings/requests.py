@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
-from typing import TYPE_CHECKING
 
 from ....config.refusal import Refusal
 from ....daemon.messages import negotiation as messages
@@ -28,9 +27,7 @@ from ..suggestions import MAX_DAYS, possible_slots
 from .guests import split_names
 from .ranks import feasible, scores
 from .records import Attendance, Wish, attendances, find, for_ranking, keep, keep_and_tell, paired
-
-if TYPE_CHECKING:
-    from ....learners.scheduling.phrases import Phrase
+lazy from ....learners.scheduling.phrases import Phrase
 
 MAX_WINDOW_DAYS = 62
 _USUAL_DAYS = 8
@@ -136,7 +133,7 @@ def wish_for(spans: Iterable[Interval], starts: Iterable[datetime], any_hours: b
 
 def _read_wish(
     agenda: Agenda,
-    phrase: "Phrase",
+    phrase: Phrase,
     minutes: int,
     now: datetime,
     first: date | None = None,

@@ -13,6 +13,9 @@ from ....daemon.outputs import Defer, Job, Outputs, Start
 from ....daemon.service import handles
 from ....learners.scheduling.wording import counted
 from ..state import Agenda
+lazy from ....learners.scheduling.taste.backtest import replay
+lazy from ....learners.scheduling.taste.history import Diary, lessons
+lazy from ....learners.scheduling.taste.model import Taste
 
 _FEWEST = 5
 
@@ -29,10 +32,6 @@ class Replay(Job):
     meetings: int
 
     def run(self, report: Callable[[Progress], None]) -> Replayed:
-        from ....learners.scheduling.taste.backtest import replay
-        from ....learners.scheduling.taste.history import Diary, lessons
-        from ....learners.scheduling.taste.model import Taste
-
         zone, ranks, sizes = ZoneInfo(self.timezone), dict[str, list[int]](), list[int]()
         found = lessons(self.events, zone, self.hours, self.meetings)
         for trial in replay(Taste(zone, self.hours), found, Diary(self.events, zone, self.hours)):

@@ -2,7 +2,6 @@
 
 from datetime import datetime
 from itertools import pairwise
-from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from ....config.refusal import Refusal
@@ -18,33 +17,27 @@ from ....daemon.service import handles
 from ....learners.scheduling.intervals import lasting
 from ....learners.scheduling.wording import listed
 from ..state import Agenda
+lazy from ....learners.scheduling.attributes import Meeting
+lazy from ....learners.scheduling.taste.queries import Verdict, best_times, compare
+lazy from ....learners.scheduling.taste.statements import Reading, Side, Unclear, read_sides
+lazy from ....learners.scheduling.taste.traits import fits
+lazy from ....learners.scheduling.taste.vocabulary import situation, values_named
 
-if TYPE_CHECKING:
-    from ....learners.scheduling.taste.queries import Verdict
-    from ....learners.scheduling.taste.statements import Reading, Side
 
-
-def _read(text: str) -> "Reading":
-    from ....learners.scheduling.taste.statements import Unclear, read_sides
-
+def _read(text: str) -> Reading:
     try:
         return read_sides(text, r"or|over|to|vs\.?|versus|rather than|than")
     except Unclear as error:
         raise Refusal(str(error).partition(" Try ")[0]) from None
 
 
-def _name(agenda: Agenda, side: "Side") -> str:
-    from ....learners.scheduling.taste.vocabulary import values_named
-
+def _name(agenda: Agenda, side: Side) -> str:
     names = sorted(side, key=lambda attribute: attribute != "weekday")
     return " ".join(values_named(name, side[name], agenda.words) for name in names)
 
 
 @handles
 def compare_times(agenda: Agenda, query: ComparePreferences, now: datetime) -> Outputs:
-    from ....learners.scheduling.taste.queries import compare
-    from ....learners.scheduling.taste.vocabulary import situation
-
     sides, trait, meeting = _read(query.text)
     if len(sides) != 2 or sides[0] == sides[1]:
         raise Refusal('Name two times, as in "Monday morning or Tuesday afternoon".')
@@ -60,7 +53,7 @@ def compare_times(agenda: Agenda, query: ComparePreferences, now: datetime) -> O
     )
 
 
-def _worded(agenda: Agenda, verdict: "Verdict", names: list[str], sides: list["Side"]) -> str:
+def _worded(agenda: Agenda, verdict: Verdict, names: list[str], sides: list[Side]) -> str:
     winner, loser = names[verdict.winner], names[1 - verdict.winner]
     odds = f"{min(verdict.probability, 0.99):.0%} sure"
     if verdict.kind == "dominates":
@@ -88,10 +81,6 @@ def _worded(agenda: Agenda, verdict: "Verdict", names: list[str], sides: list["S
 
 @handles
 def best_time(agenda: Agenda, query: GetBestTime, now: datetime) -> Outputs:
-    from ....learners.scheduling.taste.queries import best_times
-    from ....learners.scheduling.taste.traits import fits
-    from ....learners.scheduling.taste.vocabulary import situation
-
     sides, trait, meeting = _read(query.text)
     taste = agenda.preferences.taste
     best = best_times(taste, meeting, sides[0] if sides else {})
@@ -111,8 +100,6 @@ def best_time(agenda: Agenda, query: GetBestTime, now: datetime) -> Outputs:
 
 @handles
 def explain_order(agenda: Agenda, query: ExplainOrder, now: datetime) -> Outputs:
-    from ....learners.scheduling.attributes import Meeting
-
     if query.first == query.second:
         raise Refusal("Those are the same time.")
     zone = ZoneInfo(query.other_zone) if query.other_zone else None

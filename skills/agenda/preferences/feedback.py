@@ -13,6 +13,7 @@ from ....learners.scheduling.slots import free_slots
 from ..bookings import BookingRecord
 from ..reading import read_request
 from ..state import Agenda
+lazy from ....learners.scheduling.attributes import Meeting
 
 
 class WithdrawEvidence(Message):
@@ -21,8 +22,6 @@ class WithdrawEvidence(Message):
 
 @handles
 def take_feedback(agenda: Agenda, command: GiveFeedback, now: datetime) -> Outputs:
-    from ....learners.scheduling.attributes import Meeting
-
     than = command.than or _last_booking(agenda)
     event = _event_at(agenda, than)
     length = Interval(event.start, event.end).minutes if event else agenda.settings.meeting_minutes

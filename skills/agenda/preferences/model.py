@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from ....config.refusal import Refusal
 from ....config.settings import Settings
@@ -14,13 +13,13 @@ from ....learners.cpnet.utility.claims import Correction
 from ....learners.scheduling.intervals import Interval, weekly_spans
 from ....learners.scheduling.slots import free_slots
 from ..calendar_index import CalendarIndex
+lazy from ....learners.scheduling.attributes import Meeting
+lazy from ....learners.scheduling.taste.evidence import Evidence, Source
+lazy from ....learners.scheduling.taste.history import Diary, lessons
+lazy from ....learners.scheduling.taste.model import MAX_MEETINGS, Taste
+lazy from ....learners.scheduling.taste.ranking import Ranking
 
 # Every command imports this module with the agenda's handlers, and most need no numpy.
-if TYPE_CHECKING:
-    from ....learners.scheduling.attributes import Meeting
-    from ....learners.scheduling.taste.evidence import Source
-    from ....learners.scheduling.taste.model import Taste
-    from ....learners.scheduling.taste.ranking import Ranking
 
 MAX_CORRECTIONS = 200
 _DAY, _WEEK = timedelta(days=1), timedelta(weeks=1)
@@ -29,8 +28,6 @@ _MAX_RIVALS = 60
 
 class Preferences:
     def __init__(self, store: Store, settings: Settings, calendar: CalendarIndex) -> None:
-        from ....learners.scheduling.taste.evidence import Evidence
-
         self._db, self._settings, self._calendar = store.db, settings, calendar
         self._said = store.table("preference_evidence", Evidence)
         self._read = store.table("preference_history", Evidence)
@@ -40,10 +37,8 @@ class Preferences:
         self._setting = f"{settings.timezone} {settings.working_hours}"
 
     @cached_property
-    def taste(self) -> "Taste":
+    def taste(self) -> Taste:
         """The last full fit, and a quick step for each piece of evidence since."""
-        from ....learners.scheduling.taste.model import Taste
-
         taste = Taste(self._settings.zone, self._settings.hours, self._corrections.values())
         query = "SELECT fit FROM preference_fit WHERE setting = ?"
         row = self._db.execute(query, (self._setting,)).fetchone()
@@ -52,7 +47,7 @@ class Preferences:
             self._save(taste)
         return taste
 
-    def _save(self, taste: "Taste") -> None:
+    def _save(self, taste: Taste) -> None:
         self._db.execute("DELETE FROM preference_fit")
         row = (self._setting, json.dumps(taste.to_json()))
         self._db.execute("INSERT INTO preference_fit VALUES (?, ?)", row)
@@ -60,7 +55,7 @@ class Preferences:
             if key not in taste.evidence:
                 self._said.delete(key)
 
-    def rank(self, meeting: "Meeting", slots: Sequence[Interval], now: datetime) -> "Ranking":
+    def rank(self, meeting: Meeting, slots: Sequence[Interval], now: datetime) -> Ranking:
         return self.taste.rank(meeting, slots, self._around(slots), now)
 
     def _around(self, slots: Sequence[Interval]) -> list[Occurrence]:
@@ -76,11 +71,11 @@ class Preferences:
     def note_pick(
         self,
         key: str,
-        meeting: "Meeting",
+        meeting: Meeting,
         chosen: Interval,
         over: Sequence[Interval],
         now: datetime,
-        source: "Source" = "pick",
+        source: Source = "pick",
     ) -> None:
         """She took `chosen`. Without `over`, its rivals are the free times of its week."""
         rivals = [slot for slot in dict.fromkeys(over) if slot.start != chosen.start]
@@ -90,7 +85,7 @@ class Preferences:
             self.note(key, source, meeting, slots, 0, now)
             self.settle()
 
-    def note_refusal(self, key: str, meeting: "Meeting", slot: Interval, now: datetime) -> None:
+    def note_refusal(self, key: str, meeting: Meeting, slot: Interval, now: datetime) -> None:
         """She turned `slot` down, which counts against it among the free times of its week."""
         self.note_pick(key, meeting, slot, (), now, "refusal")
 
@@ -109,8 +104,8 @@ class Preferences:
     def note(
         self,
         key: str,
-        source: "Source",
-        meeting: "Meeting",
+        source: Source,
+        meeting: Meeting,
         slots: Sequence[Interval],
         chosen: int | None,
         now: datetime,
@@ -163,9 +158,6 @@ class Preferences:
 
     def learn_history(self, now: datetime) -> int:
         """Bring the evidence into line with the calendar's past. Returns the meetings in it."""
-        from ....learners.scheduling.taste.history import Diary, lessons
-        from ....learners.scheduling.taste.model import MAX_MEETINGS
-
         zone, hours = self._settings.zone, self._settings.hours
         for limit in (3 * MAX_MEETINGS // 2, 6 * MAX_MEETINGS):  # further back if most are repeats
             events = self._calendar.history(now, limit)

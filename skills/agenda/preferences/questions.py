@@ -1,7 +1,6 @@
 """Asking the user which of a few real, free times she would take."""
 
 from datetime import date, datetime, timedelta
-from typing import TYPE_CHECKING
 
 from ....config.refusal import Refusal
 from ....daemon.messages.agenda import Span
@@ -22,9 +21,10 @@ from ....learners.scheduling.wording import listed
 from ..availability import clashes, has_outsiders, open_slots
 from ..state import Agenda
 from .feedback import WithdrawEvidence
-
-if TYPE_CHECKING:
-    from ....learners.scheduling.attributes import Meeting
+lazy from ....learners.scheduling.attributes import Meeting
+lazy from ....learners.scheduling.taste.history import meeting_of
+lazy from ....learners.scheduling.taste.questions import choose_question
+lazy from ....learners.scheduling.taste.traits import traits_of
 
 LETTERS = "abcd"
 # In log-odds: the gain below which an answer would change nothing that she could notice.
@@ -69,12 +69,8 @@ def _change(agenda: Agenda, **changes: object) -> None:
     agenda.store.table("preference_questions", Asking).put("", changed)
 
 
-def _kinds(agenda: Agenda, now: datetime, turn: int) -> list["Meeting"]:
+def _kinds(agenda: Agenda, now: datetime, turn: int) -> list[Meeting]:
     """A few of the kinds of meeting that she has had lately, taking turns."""
-    from ....learners.scheduling.attributes import Meeting
-    from ....learners.scheduling.taste.history import meeting_of
-    from ....learners.scheduling.taste.traits import traits_of
-
     kinds: dict[object, Meeting] = {}
     for event in agenda.calendar.history(now + timedelta(days=14), 60):
         meeting = meeting_of(event)
@@ -86,8 +82,6 @@ def _kinds(agenda: Agenda, now: datetime, turn: int) -> list["Meeting"]:
 
 
 def _compose(agenda: Agenda, now: datetime, worth: float) -> OpenQuestion | None:
-    from ....learners.scheduling.taste.questions import choose_question
-
     asking, today = _asking(agenda), now.astimezone(agenda.zone).date()
     span = local_days(today + timedelta(days=2), today + timedelta(days=_DAYS_AHEAD), agenda.zone)
     free: dict[tuple[float, bool], list[Interval]] = {}
@@ -147,8 +141,6 @@ def next_question(agenda: Agenda, command: NextPreferenceQuestion, now: datetime
 
 @handles
 def take_answer(agenda: Agenda, command: AnswerPreferenceQuestion, now: datetime) -> Outputs:
-    from ....learners.scheduling.attributes import Meeting
-
     asking = _asking(agenda)
     if not (open := asking.open) or command.key not in (None, open.question.key):
         raise Refusal('That question is not open. For another, try "teach".')

@@ -1,7 +1,6 @@
 """Showing the learned rules, and letting the user overrule them."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from ....config.refusal import Refusal
 from ....daemon.messages.base import Message, Reply
@@ -19,9 +18,9 @@ from ....daemon.service import handles
 from ....learners.cpnet.utility.claims import Claim, Correction
 from ....learners.scheduling.wording import counted, listed
 from ..state import Agenda
-
-if TYPE_CHECKING:
-    from ....learners.cpnet.utility.export import Explanation
+lazy from ....learners.cpnet.utility.export import Explanation, Habit
+lazy from ....learners.scheduling.taste.statements import Unclear, read_statement
+lazy from ....learners.scheduling.taste.vocabulary import claimed, dependence
 
 _NOTES = {
     "tentative": "tentative",
@@ -37,11 +36,8 @@ class RestoreCorrections(Message):
     corrections: tuple[Correction, ...]
 
 
-def _listing(agenda: Agenda, explanation: "Explanation") -> list[tuple[Claim, LearnedRule]]:
+def _listing(agenda: Agenda, explanation: Explanation) -> list[tuple[Claim, LearnedRule]]:
     """The rules of the net, and then the corrections that are not among them."""
-    from ....learners.cpnet.utility.export import Habit
-    from ....learners.scheduling.taste.vocabulary import claimed
-
     taste, listing = agenda.preferences.taste, []
     idle = [
         Habit(c.claim, {}, 0, status="dropped" if c.kind == "dropped" else "lapsed")
@@ -71,10 +67,8 @@ def _line(rule: LearnedRule) -> str:
     return f"{rule.number}. {rule.sentence}" + (f" ({notes})." if notes else ".")
 
 
-def _unworded(agenda: Agenda, explanation: "Explanation") -> list[str]:
+def _unworded(agenda: Agenda, explanation: Explanation) -> list[str]:
     """The dependencies that sway the ranking but that no rule shows."""
-    from ....learners.scheduling.taste.vocabulary import dependence
-
     worded = {(habit.claim.parent, habit.claim.attribute) for habit in explanation.habits}
     worded |= agenda.preferences.taste.dropped
     return [
@@ -114,8 +108,6 @@ def show(agenda: Agenda, query: GetPreferences, now: datetime) -> Outputs:
 
 @handles
 def correct(agenda: Agenda, command: CorrectPreference, now: datetime) -> Outputs:
-    from ....learners.scheduling.taste.vocabulary import claimed
-
     claims = agenda.store.table("preference_numbers", list[Claim]).get("")
     if claims is None:
         claims = [claim for claim, _ in _listing(agenda, agenda.preferences.taste.explain())]
@@ -145,9 +137,6 @@ def correct(agenda: Agenda, command: CorrectPreference, now: datetime) -> Output
 
 @handles
 def state(agenda: Agenda, command: StatePreference, now: datetime) -> Outputs:
-    from ....learners.scheduling.taste.statements import Unclear, read_statement
-    from ....learners.scheduling.taste.vocabulary import claimed
-
     try:
         claims = read_statement(command.text)
     except Unclear as error:

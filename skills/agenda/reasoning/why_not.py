@@ -17,6 +17,7 @@ from ..reading import LONGEST_RANGE, meeting_minutes, read_request, refuse_longe
 from ..state import Agenda
 from ..tasks.sentences import some_of
 from .verdicts import case_of, cause_of, verdict_on
+lazy from ....learners.scheduling.attributes import Meeting
 
 _NAMED = 6
 _WIDEST_DAYS, _YEARS = 31, 100
@@ -46,8 +47,6 @@ def read_question(agenda: Agenda, query: WhyNot, now: datetime) -> Question:
     free = open_slots(agenda, phrase.spans, minutes, now, people, any_hours=phrase.explicit_hours)
     risks = agenda.tasks.endangered(free, now)
     if safe := [slot for slot, risk in zip(free, risks, strict=True) if risk is None]:
-        from ....learners.scheduling.attributes import Meeting
-
         scores = agenda.preferences.rank(Meeting(minutes, title, people), safe, now).scores
         return Question(safe[int(scores.argmax())], title, people)
     hours = intersect(
@@ -121,8 +120,6 @@ def _standing(
     agenda: Agenda, question: Question, offered: tuple[datetime, ...], now: datetime
 ) -> str:
     """Why a possible time was not among those offered."""
-    from ....learners.scheduling.attributes import Meeting
-
     slot = question.slot
     if not offered:
         return ""

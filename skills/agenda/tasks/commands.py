@@ -35,6 +35,7 @@ from .reading import (
 )
 from .records import TaskRecord, minutes_in, this_minute
 from .sentences import deadline, some_of
+lazy from ....learners.scheduling.phrases import Ambiguous, read_task
 
 MAX_TASKS = 2000
 
@@ -48,8 +49,6 @@ class RestoreTask(Message):
 def add(agenda: Agenda, command: AddTask, now: datetime) -> Outputs:
     record = TaskRecord(title="")
     if command.text:
-        from ....learners.scheduling.phrases import Ambiguous, read_task
-
         try:
             with refusing_unreadable():
                 title, minutes, due = read_task(

@@ -19,6 +19,7 @@ from ....learners.scheduling.intervals import Interval, lasting, minute_of_day, 
 from ....learners.scheduling.tasks.model import DAY, instant_of
 from ....learners.scheduling.tasks.program import PRICE_STEP, Price
 from ..state import Agenda
+lazy from ....learners.scheduling.attributes import Meeting
 
 Cell = tuple[int, int]  # a weekday, and a half-hour of it
 
@@ -101,8 +102,6 @@ def _frequencies(agenda: Agenda, spans: Iterable[Interval]) -> dict[Cell, float]
 
 
 def _dislike(agenda: Agenda, now: datetime) -> dict[Cell, float]:
-    from ....learners.scheduling.attributes import Meeting
-
     # A week that is not this one, so that short notice plays no part.
     week = Interval(now + _WEEK, now + 2 * _WEEK + timedelta(days=1))
     if liked := agenda.settings.tasks.liked_hours:

@@ -12,11 +12,10 @@ from ....learners.scheduling.tasks.model import DAY, minute_before
 from ....learners.scheduling.wording import WEEKDAYS
 from ..reading import read_dates, read_request, refusing_unreadable
 from ..state import Agenda
+lazy from ....learners.scheduling.phrases import read_deadline, read_length
 
 
 def read_minutes(text: str) -> int:
-    from ....learners.scheduling.phrases import read_length
-
     with refusing_unreadable():
         minutes = read_length(text)
     if not 0 < minutes <= 60 * MAX_HOURS:
@@ -45,8 +44,6 @@ def read_due(agenda: Agenda, text: str, now: datetime) -> datetime | None:
         return None
     if instant := _read_iso(agenda, text, DAY):
         return instant
-    from ....learners.scheduling.phrases import read_deadline
-
     with refusing_unreadable():
         return read_deadline(text, now, agenda.zone, agenda.settings.hours)
 

@@ -65,5 +65,5 @@ class TaskRecord(Record):
     def unplaced(self, minute: int) -> int:
         return max(0, self.left(minute) - sum(end - start for start, end in self.coming(minute)))
 
-    def changed(self, **fields: object) -> "TaskRecord":
+    def changed(self, **fields: object) -> TaskRecord:
         return self.model_copy(update=fields)
