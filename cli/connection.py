@@ -1,22 +1,18 @@
 """A blocking MQTT connection to the daemon's broker, light enough for a quick command."""
 
 import socket
-import sys
 import time
 from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
 from ..config.endpoint import Endpoint
+from ..config.extras import PAHO_EXTRA, without
 from ..config.refusal import Refusal
 
-# paho imports dnspython if it can, for a feature not used here: a third of a command's time.
-_resolver = sys.modules.setdefault("dns.resolver", None)  # type: ignore[arg-type]
-from paho.mqtt.client import Client, MQTTMessage  # noqa: E402
-from paho.mqtt.enums import CallbackAPIVersion  # noqa: E402
-
-if _resolver is None:
-    del sys.modules["dns.resolver"]
+with without(PAHO_EXTRA):
+    from paho.mqtt.client import Client, MQTTMessage
+    from paho.mqtt.enums import CallbackAPIVersion
 
 _HANDSHAKE_SECONDS = 10.0
 

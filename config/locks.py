@@ -21,9 +21,13 @@ def wait_for_turn(home: Home) -> IO[str]:
     return wait_for_lock(home.run / "turn.lock")
 
 
+def claim_file(home: Home, name: str) -> Path:
+    return home.run / f"{name}.pid"
+
+
 def claim(home: Home, name: str, tries: int = 20) -> IO[str] | None:
     """Mark this process as the one that runs `name`, unless another does."""
-    file = (home.run / f"{name}.pid").open("a+")
+    file = claim_file(home, name).open("a+")
     for _ in range(tries):
         if _try_lock(file, fcntl.LOCK_EX):
             file.truncate(0)

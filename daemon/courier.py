@@ -34,7 +34,7 @@ class Courier:
 
     def send_afresh(self, now: datetime) -> None:
         self._in_flight.clear()
-        self.send(self._journal.backlog(), now)
+        self.send(self._journal.recipients(), now)
 
     def resend(self, now: datetime) -> None:
         for recipient, (outgoing, sent, wait) in list(self._in_flight.items()):

@@ -1,13 +1,22 @@
-"""Looking into the services' journals from outside, whether or not they run."""
+"""Looking into the services' journals from outside, whether or not they run.
+
+It reads the tables itself, because `Journal` would make `paribus status` wait for pydantic.
+"""
 
 import sqlite3
 from collections import Counter
 from contextlib import closing
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from ..config.home import Home
-from .journal import Journal
 from .store import describe_fault
+
+
+class Parked(NamedTuple):
+    time: datetime
+    type: str
+    error: str
 
 
 class Inspection(NamedTuple):
@@ -16,15 +25,19 @@ class Inspection(NamedTuple):
     faults: list[str]
 
 
+def parked_in(db: sqlite3.Connection) -> list[Parked]:
+    rows = db.execute("SELECT time, type, error FROM parked ORDER BY rowid")
+    return [Parked(datetime.fromtimestamp(time, UTC), *rest) for time, *rest in rows]
+
+
 def inspect(home: Home) -> Inspection:
     parked, faults = [], []
     waiting: Counter[str] = Counter()
     for path in sorted(home.state.glob("*.sqlite")):
         try:
             with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as db:
-                journal = Journal(db)
-                waiting.update(journal.backlog())
-                for time, kind, error in journal.parked():
+                waiting.update(name for (name,) in db.execute("SELECT recipient FROM outbox"))
+                for time, kind, error in parked_in(db):
                     instant = f"{time:%Y-%m-%dT%H:%M:%SZ}"
                     parked.append(
                         {"service": path.stem, "time": instant, "type": kind, "error": error}

@@ -48,12 +48,6 @@ class PendingJob(NamedTuple):
     message: Stored
 
 
-class Parked(NamedTuple):
-    time: datetime
-    type: str
-    error: str
-
-
 class Journal:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -79,9 +73,8 @@ class Journal:
         row = (recipient, id, packet.topic, packet.payload, resumes)
         self._db.execute("INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?)", row)
 
-    def backlog(self) -> dict[str, int]:
-        """How many messages wait for each recipient."""
-        return dict(self._db.execute("SELECT recipient, count(*) FROM outbox GROUP BY recipient"))
+    def recipients(self) -> list[str]:
+        return [name for (name,) in self._db.execute("SELECT DISTINCT recipient FROM outbox")]
 
     def next_for(self, recipient: str) -> Outgoing | None:
         row = self._db.execute(
@@ -147,10 +140,6 @@ class Journal:
         row = (now.timestamp(), message.type, message.model_dump_json(), error)
         newest = self._db.execute("INSERT INTO parked VALUES (?, ?, ?, ?)", row).lastrowid
         self._db.execute("DELETE FROM parked WHERE rowid <= ? - ?", (newest, _MAX_PARKED))
-
-    def parked(self) -> list[Parked]:
-        rows = self._db.execute("SELECT time, type, error FROM parked ORDER BY rowid")
-        return [Parked(datetime.fromtimestamp(time, UTC), *rest) for time, *rest in rows]
 
     def prune(self, now: datetime) -> None:
         """Forget old ids. A service may resend its latest message after any time, so that stays."""

@@ -6,12 +6,14 @@ import socket
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 
-import aiomqtt
-
 from ..config.endpoint import Endpoint
+from ..config.extras import PAHO_EXTRA, without
 from .bus import Publish
 from .service import random_id
 from .wire import Packet
+
+with without(PAHO_EXTRA):
+    import aiomqtt
 
 log = logging.getLogger(__name__)
 

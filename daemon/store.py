@@ -8,7 +8,7 @@ from pathlib import Path
 from types import UnionType
 from typing import Any
 
-from pydantic import TypeAdapter
+lazy from pydantic import TypeAdapter
 
 from ..config.refusal import Refusal
 

@@ -17,8 +17,8 @@ from ..config.settings import Settings
 from ..daemon import wire
 from ..daemon.bus import MemoryBus
 from ..daemon.clock import VirtualClock
+from ..daemon.inspection import Parked, parked_in
 from ..daemon.jobs import run_here
-from ..daemon.journal import Journal, Parked
 from ..daemon.messages.base import Event, Failure, Progress, Reply, Request
 from ..daemon.node import running_services
 from ..daemon.runner import Runner
@@ -169,7 +169,7 @@ class Computer:
         return self._stores[service]
 
     def parked(self) -> list[Parked]:
-        return [item for store in self._stores.values() for item in Journal(store.db).parked()]
+        return [item for store in self._stores.values() for item in parked_in(store.db)]
 
     def listen(self, topic: str, receive: Callable[[Packet], None]) -> None:
         self.world.run(self._listening.enter_async_context(self.bus.connect([topic], receive)))

@@ -1,12 +1,13 @@
 """`paribus status`."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import click
 
 from ...config.endpoint import Endpoint
 from ...config.home import Home
-from ...config.locks import claims, wait_for_turn
+from ...config.locks import claim_file, claims, wait_for_turn
 from ...config.refusal import Refusal
 from ..terminal import show
 lazy from ...config.settings import load_settings
@@ -24,8 +25,9 @@ def command() -> None:
     faults = []
     endpoint = Endpoint.announced(home) if running else None
     try:
-        broker = load_settings(home).broker
-        endpoint = endpoint or broker.endpoint(f"{broker.prefix}/")
+        if not endpoint or _edited_since_start(home, running):
+            broker = load_settings(home).broker
+            endpoint = endpoint or broker.endpoint(f"{broker.prefix}/")
     except Refusal as refusal:
         if not running:
             raise
@@ -50,6 +52,12 @@ def command() -> None:
     faults += report.faults
     value = {"running": bool(running), "mqtt": mqtt, "services": running, "home": str(home.path)}
     show(value | report._asdict() | {"faults": faults}, "\n".join(lines + faults))
+
+
+def _edited_since_start(home: Home, running: Iterable[str]) -> bool:
+    """If not, the daemon has checked the settings already, which takes longer than all the rest."""
+    started = min(claim_file(home, name).stat().st_mtime for name in running)
+    return not home.settings_file.exists() or home.settings_file.stat().st_ctime >= started
 
 
 def _broker_fault(endpoint: Endpoint) -> str | None:

@@ -104,6 +104,15 @@ def test_services_run_apart_on_an_outside_broker_with_tls(paribus, tmp_path):
                 paribus("stop")
 
 
+def test_status_names_a_bad_edit_that_the_daemon_works_around(paribus):
+    paribus("start")
+    assert paribus.json("status")["faults"] == []
+    with paribus.home.settings_file.open("a") as file:
+        file.write("timezon = 1\n")
+    (fault,) = paribus.json("status")["faults"]
+    assert "timezon" in fault and paribus.json("busy", *TUESDAY) == []
+
+
 def test_a_damaged_database_is_named_and_left_as_it_is(paribus):
     paribus("busy", *TUESDAY)
     database = paribus.home.database("agenda")

@@ -8,13 +8,15 @@ from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-import httpx
-
 from .... import __version__
+from ....config.extras import HTTPX_EXTRA, without
 from ....config.home import write_private
 from .limits import ANSWER_SECONDS, HURRIED_SECONDS
 from .model import Unreadable
 from .network import bounded, describe_failure
+
+with without(HTTPX_EXTRA):
+    import httpx
 
 # httpx logs each address that it requests.
 for _name in ("httpx", "httpcore"):
