@@ -100,6 +100,20 @@ def daemon(folder: Path) -> Iterator[Home]:
         timed(*PARIBUS, "stop")
 
 
+def first_reads(folder: Path, khal: list[str], sources: dict[str, str]) -> dict[str, float]:
+    """Medians of three, taken in turns, so that a slow minute does not fall on one side."""
+    times: dict[str, list[float]] = {kind: [] for kind in ("khal", *sources)}
+    for attempt in range(3):
+        (folder / "khal.sqlite").unlink(missing_ok=True)
+        seconds, listing = timed(*khal)
+        assert "Team meeting" in listing
+        times["khal"].append(seconds)
+        for kind, source in sources.items():
+            with daemon(folder / f"home-{kind}-{attempt}"):
+                times[kind].append(timed(*PARIBUS, "calendar", "add", "work", source)[0])
+    return {kind: statistics.median(seconds) for kind, seconds in times.items()}
+
+
 def resync(file: Path, *, restamp: bool) -> float:
     """One meeting of the coming week ends at another time, and `busy` must then show it."""
     times = []
@@ -163,16 +177,19 @@ def main() -> None:
         server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=name))
         threading.Thread(target=server.serve_forever, daemon=True).start()
         khal = khal_week(folder)
-        khal_first, listing = timed(*khal)
-        assert "Team meeting" in listing
+        sources = {
+            "file": str(folder / "one.ics"),
+            "feed": f"http://127.0.0.1:{server.server_port}/feed.ics",
+            "vdir": str(folder / "vdir"),
+        }
+        firsts = first_reads(folder, khal, sources)
+        khal_first = firsts["khal"]
         print(f"{options.events:,} events. khal: first read {khal_first:.2f} s")
-        for kind, source, file in (
-            ("file", folder / "one.ics", folder / "one.ics"),
-            ("feed", f"http://127.0.0.1:{server.server_port}/feed.ics", folder / "feed.ics"),
-            ("vdir", folder / "vdir", edited),
-        ):
+        files_edited = {"file": folder / "one.ics", "feed": folder / "feed.ics", "vdir": edited}
+        for kind, file in files_edited.items():
+            first = firsts[kind]
             with daemon(folder / f"home-{kind}") as home:
-                first, _ = timed(*PARIBUS, "calendar", "add", "work", str(source))
+                timed(*PARIBUS, "calendar", "add", "work", sources[kind])
                 week, theirs = in_turns([*PARIBUS, *WEEK], khal)
                 again = resync(file, restamp=kind == "feed")
                 times = suggestion_times(home, 500)
