@@ -151,8 +151,12 @@ def compare_processes(data, scratch):
     print(f"Whole process, tireworld p01 (8,670 states), nothing compiled: {small:.2f} s")
     cold, warm = (process_seconds(every_kernel, **cached) for _ in range(2))
     print(f"Compiling every kernel, once: {cold - warm:.1f} s")
-    ours = median(process_seconds(plan("qvbs-elevators", "p15.pddl"), **cached) for _ in range(3))
-    theirs = median(process_seconds(their_command, **python) for _ in range(3))
+    our_command = plan("qvbs-elevators", "p15.pddl")
+    turns = [
+        (process_seconds(our_command, **cached), process_seconds(their_command, **python))
+        for _ in range(5)
+    ]
+    ours, theirs = map(median, zip(*turns, strict=True))
     print(
         f"Whole process, elevators p15: Storm {theirs:.2f} s, "
         f"Paribus {ours:.2f} s, {theirs / ours:.1f}x"

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 PAHO_EXTRA = "dns.resolver"
 # httpx's own command line loads rich and pygments.
 HTTPX_EXTRA = "httpx._main"
+# numba loads scipy for linear algebra, which no kernel here uses.
+NUMBA_EXTRA = "scipy"
 
 
 @contextmanager

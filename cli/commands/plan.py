@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
-import gc
 import json
 from pathlib import Path
 from random import Random
@@ -11,6 +9,7 @@ from typing import Any
 
 import click
 
+from ...config.extras import NUMBA_EXTRA, without
 from ...config.refusal import Refusal
 from .. import terminal
 lazy from ...learners import mdp
@@ -76,8 +75,6 @@ def command(
 
     DOMAIN may hold the problem too.
     """
-    # Collecting numba's objects on the way out would take a fifth of a second.
-    atexit.register(gc.freeze)
     files = [domain, problem or domain]
     if save and not save.parent.is_dir():
         raise Refusal(f"Cannot save the policy: there is no folder {save.parent}")
@@ -94,7 +91,7 @@ def command(
             {"name": criterion, "discount": discount, "horizon": horizon}
         )
         model = reading.model if has_goal else reading.model.without_goal()
-        with terminal.progress() as report:
+        with without(NUMBA_EXTRA), terminal.progress() as report:
             budget = mdp.Budget(
                 tolerance, memory * 2**20, progress=lambda text: report(text, None, None)
             )
