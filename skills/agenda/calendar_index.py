@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ...config.calendars import OWN_CALENDARS
@@ -247,6 +248,7 @@ def _weight(found: _Found) -> tuple[bool, str]:
     return found.version.busy, found.calendar
 
 
+@lru_cache(maxsize=512)  # one request reads the same few weeks several times
 def _version(text: str) -> Version:
     return Version._make([tuple(f) if type(f) is list else f for f in json.loads(text)])
 

@@ -45,7 +45,10 @@ class Belief:
 
     def sample(self, count: int, random: np.random.Generator) -> Floats:
         """Plausible departures from the mean weights, as columns, in opposite pairs."""
-        root = np.linalg.cholesky(self.covariance + 1e-5 * np.eye(len(self.mean)))
+        # Each matrix of this size costs more to allocate than to fill, so there are few.
+        padded = self.covariance.copy()
+        padded[np.diag_indices_from(padded)] += 1e-5
+        root = np.linalg.cholesky(padded.T)  # the same matrix, in LAPACK's order
         half = root @ random.standard_normal((len(self.mean), count // 2))
         return np.hstack([half, -half])
 
@@ -79,11 +82,9 @@ class Belief:
 
         gain = meant * np.linalg.solve(damping, curvature)
         gain -= meant * (1 - meant) * np.outer(pull, pull)
-        belief = replace(
-            self,
-            mean=self.mean + meant * reach @ pull,
-            covariance=self.covariance - reach @ ((gain + gain.T) / 2) @ reach.T,
-        )
+        covariance = reach @ ((gain + gain.T) / -2) @ reach.T
+        covariance += self.covariance
+        belief = replace(self, mean=self.mean + meant * reach @ pull, covariance=covariance)
         return belief, float(chances @ np.log(chances) - log_chance)
 
 
