@@ -43,13 +43,14 @@ class Belief:
                 design[:, place] = reduce(np.kron, factors)
         return design @ self.mean + (variable.expected or 0), design @ self.covariance @ design.T
 
-    def sample(self, count: int, random: np.random.Generator) -> Floats:
-        """Plausible departures from the mean weights, as columns, in opposite pairs."""
-        # Each matrix of this size costs more to allocate than to fill, so there are few.
-        padded = self.covariance.copy()
-        padded[np.diag_indices_from(padded)] += 1e-5
-        root = np.linalg.cholesky(padded.T)  # the same matrix, in LAPACK's order
-        half = root @ random.standard_normal((len(self.mean), count // 2))
+    def sample(self, design: Floats, count: int, random: np.random.Generator) -> Floats:
+        """Plausible departures from the mean of each row's score, as columns, in opposite pairs."""
+        # Most weights belong to other contexts, and the cost is cubic in their number.
+        (used,) = design.any(axis=0).nonzero()
+        covariance = self.covariance[np.ix_(used, used)]
+        covariance[np.diag_indices_from(covariance)] += 1e-5
+        weights = np.linalg.cholesky(covariance) @ random.standard_normal((len(used), count // 2))
+        half = design[:, used] @ weights
         return np.hstack([half, -half])
 
     def loosened(self, variance: float) -> Belief:

@@ -30,13 +30,16 @@ def best_question(
     utility: Utility | None = None,
 ) -> Question | None:
     """Each pool holds options that can exist together. `utility` overrides the belief's mean."""
-    departures = belief.sample(_SAMPLES, random).astype(np.float32)
+    usable = {place: pool for place, pool in enumerate(pools) if len(pool[0]) > 1}
+    if not usable:
+        return None
+    designs = [belief.layout.design(*pool) for pool in usable.values()]
+    sampled = belief.sample(np.vstack(designs), _SAMPLES, random)
+    shares = np.split(sampled, np.cumsum([len(design) for design in designs])[:-1])
     best = None
-    for pool, (options, context) in enumerate(pools):
-        if len(options) < 2:
-            continue
+    for (pool, (options, context)), departures in zip(usable.items(), shares, strict=True):
         means = (utility or belief.utility).scores(options, context)
-        worlds = means[:, None] + belief.layout.design(options, context).astype("f4") @ departures
+        worlds = means[:, None] + departures
         asked = [int(means.argmax())]
         top = worlds[asked[0]]
         while len(asked) < size:

@@ -75,7 +75,7 @@ def test_sampled_information_is_close_to_the_exact_one():
 
 def test_a_quick_step_is_close_to_the_posterior_by_brute_force():
     prior = fit(COLOURS, []).belief
-    worlds = prior.sample(40_000, np.random.default_rng(0)).T
+    worlds = prior.sample(np.eye(len(prior.mean)), 40_000, np.random.default_rng(0)).T
     chances = 0.9 * np.exp(log_softmax(worlds @ COLOURS.design(ALL_COLOURS, {}).T))[:, 1] + 0.1 / 3
     belief, _ = prior.after(Choice(ALL_COLOURS, 1))
     assert belief.mean == pytest.approx(np.average(worlds, 0, chances), abs=0.06)
