@@ -3,8 +3,7 @@
 import json
 from pathlib import Path
 from typing import NamedTuple
-lazy import ssl
-lazy from ssl import SSLContext
+lazy from ssl import SSLContext, create_default_context
 
 from .home import Home, write_private
 
@@ -29,7 +28,7 @@ class Endpoint(NamedTuple):
     def tls_context(self) -> SSLContext | None:
         if not self.tls:
             return None
-        return ssl.create_default_context(cafile=self.ca_file)
+        return create_default_context(cafile=self.ca_file)
 
     def announce(self, home: Home) -> None:
         """Tell the commands and the other processes of this home where the broker is."""

@@ -1,6 +1,6 @@
 """`paribus doctor`."""
 
-lazy from itertools import chain
+from itertools import chain
 
 import click
 

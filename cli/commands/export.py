@@ -1,7 +1,7 @@
 """`paribus export`."""
 
+import json
 from pathlib import Path
-lazy import json
 
 import click
 

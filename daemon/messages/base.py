@@ -76,8 +76,8 @@ class Progress(Message):
     total: int | None = None
 
 
-# Not in brackets on each class: without its own `__class_getitem__`, pydantic needs all three
-# to share one type variable.
+# Not in brackets on each class: since `Request` replaces pydantic's `__class_getitem__`,
+# pydantic accepts its generic subclasses only if they share its type variable.
 ReplyT = TypeVar("ReplyT", bound=Reply)
 
 

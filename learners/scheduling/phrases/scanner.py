@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import cache, wraps
-from typing import Concatenate, Literal, ParamSpec
+from typing import Concatenate, Literal
 
 MAX_CHARACTERS = 500
 _ANY_MONDAY = datetime(2001, 1, 1, tzinfo=UTC)  # for lengths and weekly rules, which need no date
@@ -96,9 +96,6 @@ class Scanner:
         gap = " " if after[:1].isalnum() else ""
         options = [" ".join(f"{before} {words}{gap}{after}".split()) for words in replacements]
         return Ambiguous(question, options)
-
-
-P = ParamSpec("P")
 
 
 def attempt[**P, T](

@@ -1,4 +1,7 @@
-"""The user's taste, kept in the agenda's store."""
+"""The user's taste, kept in the agenda's store.
+
+The learner is imported lazily: every command loads this module, and most need no numpy.
+"""
 
 import json
 from collections.abc import Sequence
@@ -18,8 +21,6 @@ lazy from ....learners.scheduling.taste.evidence import Evidence, Source
 lazy from ....learners.scheduling.taste.history import Diary, lessons
 lazy from ....learners.scheduling.taste.model import MAX_MEETINGS, Taste
 lazy from ....learners.scheduling.taste.ranking import Ranking
-
-# Every command imports this module with the agenda's handlers, and most need no numpy.
 
 MAX_CORRECTIONS = 200
 _DAY, _WEEK = timedelta(days=1), timedelta(weeks=1)
